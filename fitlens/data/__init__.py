@@ -1,0 +1,1 @@
+"""Reading files, column types, examples and the store of uploads."""

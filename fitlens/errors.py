@@ -1,6 +1,7 @@
 """The one exception that bad input raises."""
 
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -12,3 +13,15 @@ class InputError(ValueError):
     def __init__(self, message: str, rows: Iterable[Hashable] = ()) -> None:
         super().__init__(message)
         self.rows = list(rows)
+
+
+class Ambiguous(InputError):
+    """A file can be read in more than one way. `choices` maps each way's label to its Reading fields."""
+
+    def __init__(self, message: str, choices: dict[str, dict[str, Any]]) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
+class ReadWarning(UserWarning):
+    """Something in a file was set aside or assumed."""

@@ -1,9 +1,14 @@
 """A table, with how it was read and what was noticed on the way."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
+
+from fitlens.errors import InputError
+
+SPACES = (" ", "  ")  # the separators of aligned text
 
 
 @dataclass(frozen=True)
@@ -13,11 +18,40 @@ class Reading:
     sheet: str | None = None
     header_row: int | None = None  # line of the file or row of the sheet, from 1; 0 if there is no header
     encoding: str | None = None
-    separator: str | None = None  # " " stands for runs of spaces
+    separator: str | None = None  # " " stands for runs of spaces, "  " for runs of two or more
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     missing: tuple[str, ...] = ()  # codes for a missing value, besides the usual ones
     keep: tuple[Literal["units", "totals", "footnotes"], ...] = ()  # rows to read as data after all
+    text: tuple[str, ...] = ()  # columns to leave as they were typed
+
+    def __post_init__(self) -> None:
+        for option in ("missing", "keep", "text"):
+            given = getattr(self, option)
+            values = given if isinstance(given, list | tuple | set) else () if given is None else (given,)
+            object.__setattr__(self, option, tuple(str(value).strip() for value in values))
+        _choose("decimal", self.decimal, ".", ",")
+        _choose("date_order", self.date_order, "dmy", "mdy")
+        for kind in self.keep:
+            _choose("keep", kind, "units", "totals", "footnotes")
+        if self.header_row is not None and not (type(self.header_row) is int and self.header_row >= 0):
+            raise InputError(f"header_row cannot be {self.header_row!r}. Give a row from 1, or 0 for none.")
+        if self.separator not in (None, *SPACES) and not (
+            isinstance(self.separator, str) and re.fullmatch(r"[\t!#-~]", self.separator)
+        ):
+            raise InputError(f"separator cannot be {self.separator!r}. Give one character, such as ';'.")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+            except (LookupError, TypeError, ValueError):
+                raise InputError(
+                    f"There is no encoding called {self.encoding!r}. Try utf-8, utf-16, cp1252 or cp949."
+                ) from None
+
+
+def _choose(option: str, value: object, *choices: str) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{option} cannot be {value!r}. Choose {' or '.join(map(repr, choices))}.")
 
 
 @dataclass(frozen=True)

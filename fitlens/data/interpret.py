@@ -1,0 +1,99 @@
+"""A grid of cells to a table: the steps that text files and sheets share."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fitlens.data.convert import convert
+from fitlens.data.grid import Cells, Grid, check_size, flags, quote, unique_names
+from fitlens.data.layout import Layout, find_layout
+from fitlens.data.table import SPACES, Note, Reading, Table
+from fitlens.data.totals import DEPTH, count_totals, find_label
+from fitlens.errors import InputError
+
+
+def interpret(grid: Grid, reading: Reading, notes: list[Note], name: str) -> Table:
+    layout = find_layout(grid, reading, name)
+    rows, notes = layout.rows, notes + layout.notes
+    reading = replace(reading, header_row=layout.header_row)
+    headers = _align_headers(grid, layout)
+    data, used, cell_notes = convert(_name_columns(headers, grid.take(rows), layout), reading)
+    if "totals" not in reading.keep:
+        tail = grid.peek(rows[-DEPTH:])
+        if count := count_totals(data, tail):
+            notes += [
+                Note(
+                    f"Line {row + 1:,} was set aside as totals: {quote(cells)}.",
+                    {"keep": (*reading.keep, "totals")},
+                )
+                for row, cells in zip(rows[-count:], tail[-count:], strict=True)
+            ]
+            rows = rows[:-count]
+            data, used, cell_notes = convert(_name_columns(headers, grid.take(rows), layout), reading)
+        elif label := find_label(tail[-1][:1]):
+            text = (
+                f'Row {len(rows):,} is called "{label[0]}" but does not match the rows above, so it was kept.'
+            )
+            notes.append(Note(text + " Exclude it if it is a summary."))
+    check_size(name, *data.shape)
+    notes += _check_widths(grid, rows, reading, name)
+    return Table(data, used, notes=(*notes, *cell_notes))
+
+
+def _is_empty(cells: Cells) -> bool:
+    return not any(
+        flags(pc.not_equal(pc.utf8_trim_whitespace(part), "")).any() for part in (cells[:1], cells)
+    )
+
+
+def _align_headers(grid: Grid, layout: Layout) -> list[str]:
+    """R's write.table gives the row names no field in the header, so every name belongs one to the right."""
+    if grid.widths is not None and layout.header_row:
+        width = int(grid.widths[layout.header_row - 1])
+        if (grid.widths[layout.rows] == width + 1).all() and not _is_empty(grid.take(layout.rows)[width]):
+            return ["", *layout.headers[:-1]]
+    return layout.headers
+
+
+def _name_columns(headers: list[str], columns: list[Cells], layout: Layout) -> dict[str, Cells]:
+    kept = [
+        (header, cells)
+        for header, cells in zip(headers, columns, strict=True)
+        if header or not _is_empty(cells)
+    ]
+    names = [header for header, _ in kept]
+    if layout.header_row and not names[0] and "row" not in names:
+        names[0] = "row"
+    return dict(zip(unique_names(names), (cells for _, cells in kept), strict=True))
+
+
+def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> list[Note]:
+    """Refuse lines whose cells may have slipped into the wrong columns, and tell of those that stop short."""
+    if grid.widths is None:
+        return []
+    widths = grid.widths[rows]
+    usual = int(np.bincount(widths).argmax())
+    named = int(grid.widths[reading.header_row - 1]) if reading.header_row else usual
+    for position in range(max(usual, named), int(widths.max())):
+        spilled = rows[flags(pc.not_equal(pc.utf8_trim_whitespace(grid.cells[position].take(rows)), ""))]
+        if len(spilled):
+            raise InputError(
+                f"Line {spilled[0] + 1:,} of {name} has {grid.widths[spilled[0]]} cells where the others "
+                f"have {usual}: {quote(grid.peek(spilled[:1])[0])}. "
+                "Put quotes around any cell that holds the separator."
+            )
+    short = rows[widths < min(usual, named)]
+    if not len(short):
+        return []
+    if reading.separator in SPACES and "footnotes" not in reading.keep:
+        raise InputError(
+            f"Line {short[0] + 1:,} of {name} has too few cells, and spaces do not show which are missing. "
+            "Write NA in the gaps."
+        )
+    where = (
+        f"Line {short[0] + 1:,} has"
+        if len(short) == 1
+        else f"Line {short[0] + 1:,} and {len(short) - 1:,} more have"
+    )
+    return [Note(f"{where} too few cells, so the last ones were read as missing.")]

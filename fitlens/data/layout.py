@@ -1,0 +1,222 @@
+"""Where the table lies in a grid: its header, and the titles, units and footnotes around it."""
+
+import re
+from dataclasses import dataclass
+from statistics import median_high
+
+import numpy as np
+
+from fitlens.data.convert import NO_VALUE
+from fitlens.data.dates import is_date
+from fitlens.data.grid import MARGIN, Grid, quote
+from fitlens.data.numerals import SIGN, UNIT, is_number
+from fitlens.data.table import Note, Reading
+from fitlens.errors import InputError
+
+Row = list[str]
+
+UNITS = re.compile(
+    rf"[(\[].*[)\]]|{SIGN}|{UNIT}|[shdtlLKNVWJ]|[kMG]?(Pa|Wh?|Hz|J)|[^\d\s]{{1,5}}/\S{{1,6}}|.*[a-zA-Z]-[123]"
+    r"|(?i:units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|secs?|seconds|minutes|miles|mph|feet|inches|in"
+    r"|percent|pct|count|points|dollars|euros?|pp[mb]|integer|numeric)"
+)
+REMARK = re.compile(r"[*†‡#©]|```|[(\[]\w[)\]] |\(\d+ rows|[^\W\d][\w ]{2,20}: |(?i:sources?|notes?)\b")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header_row: int  # from 1; 0 if there is none
+    headers: Row
+    rows: np.ndarray  # the positions of the data rows in the grid
+    notes: list[Note]
+
+
+class Pattern:
+    """What a row of data looks like, judged from the first rows."""
+
+    def __init__(self, rows: list[Row], missing: tuple[str, ...]) -> None:
+        self.no_value = NO_VALUE | {code.lower() for code in missing}
+        self.width = median_high(map(_filled, rows))
+        body = [row for row in rows if _filled(row) > self.width / 2][1:][-25:]
+        votes = (
+            sum(map(self._kind, column)) + any(map(_is_value, column)) for column in zip(*body, strict=True)
+        )
+        self.measured = [position for position, vote in enumerate(votes) if vote > 0]  # numbers or dates
+
+    def _kind(self, cell: str) -> int:
+        return 0 if cell.lower() in self.no_value else 1 if _is_value(cell) else -1
+
+    def values(self, row: Row) -> Row:
+        return [row[position] for position in self.measured if self._kind(row[position]) > 0]
+
+    def words(self, row: Row) -> Row:
+        """The cells that hold words where numbers or dates belong."""
+        return [row[position] for position in self.measured if self._kind(row[position]) < 0]
+
+    def is_data(self, row: Row) -> bool:
+        is_wide = _filled(row) >= min(3, self.width)
+        return is_wide and len(self.values(row)) >= max(1, len(self.words(row)))
+
+    def is_units(self, row: Row) -> bool:
+        words = self.words(row)
+        known = sum(bool(UNITS.fullmatch(word)) for word in words)
+        return bool(words) and known >= len(words) / 2 and len(self.values(row)) <= known / 4
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def find_layout(grid: Grid, reading: Reading, name: str) -> Layout:
+    rows = grid.filled_rows()
+    if not len(rows):
+        raise InputError(f"{name} is empty. Choose a file with a header and rows of data.")
+    head = grid.peek(rows[:MARGIN])
+    pattern = Pattern(head, reading.missing)
+    header_row, notes = reading.header_row, []
+    if header_row is None:
+        start, is_header = _find_start(head, np.diff(rows[:MARGIN], prepend=rows[0]) > 1, pattern)
+        header_row = int(rows[start]) + 1 if is_header else 0
+        if start and not is_header:  # no Reading could say "skip the title, yet there is no header"
+            start = _skip_titles(head, pattern)
+        notes += _start_notes(head, rows, start, is_header, pattern)
+    elif header_row == 0:
+        start = _skip_titles(head, pattern)
+    elif header_row - 1 in rows:
+        start = int(np.searchsorted(rows, header_row - 1))
+    else:
+        raise InputError(f"Row {header_row:,} of {name} is empty or past the end. Choose another header row.")
+    headers = grid.peek(rows[start : start + 1])[0] if header_row else [""] * grid.cells.num_columns
+    rows = rows[start + bool(header_row) :]
+    if not len(rows):
+        raise InputError(f"{name} has a header but no rows of data. Export it again with its data.")
+
+    first = grid.peek(rows[:1])[0]
+    if header_row and len(rows) > 1 and "units" not in reading.keep and _is_second_header(first, pattern):
+        text = f"Line {rows[0] + 1:,} was set aside as a row of units: {quote(first)}."
+        notes.append(Note(text, {"keep": (*reading.keep, "units")}))
+        rows = rows[1:]
+    if "footnotes" not in reading.keep and (count := _count_footnotes(grid, rows, pattern)):
+        text = f"{_lines(rows[-count:])} set aside as footnotes: {quote(grid.peek(rows[-count:])[0])}."
+        notes.append(Note(text, {"keep": (*reading.keep, "footnotes")}))
+        rows = rows[:-count]
+    return Layout(header_row, headers, rows, notes)
+
+
+def _lines(rows: np.ndarray) -> str:
+    return (
+        f"Line {rows[0] + 1:,} was" if len(rows) == 1 else f"Lines {rows[0] + 1:,} to {rows[-1] + 1:,} were"
+    )
+
+
+def _skip_titles(head: list[Row], pattern: Pattern) -> int:
+    """The first row that is more than a line of text."""
+    least = min(2, pattern.width)
+    return next(index for index, row in enumerate(head) if _filled(row) >= least or pattern.values(row))
+
+
+def _find_start(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> tuple[int, bool]:
+    """The table's first row, and whether it is a header: the fullest row of words above the data."""
+    top = _skip_details(head, after_gap, pattern)
+    first = next((index for index in range(top, len(head)) if pattern.is_data(head[index])), None)
+    if first is None:
+        return next(i for i, row in enumerate(head) if _filled(row) + (not row[0]) > pattern.width / 2), True
+
+    def fullness(index: int) -> tuple[int, bool]:
+        names = [cell for cell in head[index][1:] if cell]  # the first column often has no name
+        return len(names) + len(set(names)), after_gap[index]
+
+    above = [index for index in range(top, first) if _could_be_header(head[index], pattern)]
+    above = [i for i in above if i - 1 not in above or after_gap[i] or not pattern.is_units(head[i])]
+    if above:
+        return max(above, key=fullness), True
+    first = min(first, max(top, _skip_titles(head, pattern)))
+    return first, bool(pattern.words(head[first])) or _is_numbered_header(head[first:], pattern)
+
+
+def _could_be_header(row: Row, pattern: Pattern) -> bool:
+    is_title = _filled(row) == 1 and bool(row[0]) and pattern.width > 1
+    named = sum(bool(row[position]) and not _is_value(row[position]) for position in pattern.measured)
+    return not is_title and named > 0 and _filled(row) + (not row[0]) >= pattern.width / 2
+
+
+def _skip_details(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> int:
+    """Pass "key, value" lines and the gap below them, which in a narrow table can look like data."""
+    for index in np.flatnonzero(after_gap[:20]):
+        block, row = head[:index], head[index]
+        is_table = len(block) > 1 and all(map(pattern.is_data, block[1:])) and not block[0][0].endswith(":")
+        is_header = len(pattern.words(row)) == len(pattern.measured) > 0 and not pattern.is_units(row)
+        if is_header and not is_table and all(_filled(line) <= 2 for line in block):
+            return int(index)
+    return 0
+
+
+def _is_numbered_header(rows: list[Row], pattern: Pattern) -> bool:
+    """Whether a first row of numbers names the columns, as years or 0, 1, 2 do."""
+    names = pattern.values(rows[0])
+    below = [cell for row in rows[1:6] for cell in pattern.values(row)]
+    if all(map(is_date, names)):
+        return not any(map(is_date, below))
+    if not all(name.isdecimal() and len(name) < 5 for name in names):
+        return False
+    numbers = list(map(int, names))
+    if all(1800 <= number <= 2100 for number in numbers):
+        return not any(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in below)
+    counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return counts_up and (len(numbers) > 3 or not any(cell.isdecimal() for cell in below) or not rows[0][0])
+
+
+def _start_notes(
+    head: list[Row], rows: np.ndarray, start: int, is_header: bool, pattern: Pattern
+) -> list[Note]:
+    notes, line = [], int(rows[start]) + 1
+    if start:
+        text = f"{_lines(rows[:start])} set aside as a title: {quote(head[0])}."
+        notes.append(Note(text, {"header_row": int(rows[0]) + 1}))
+    if not is_header:
+        text = f"Line {line:,} looks like data rather than a header, so the columns were numbered."
+        notes.append(Note(text, {"header_row": line}))
+    elif pattern.values(head[start]) and not pattern.words(head[start]):
+        text = f"Line {line:,} was read as the header, though it holds numbers: {quote(head[start])}."
+        notes.append(Note(text, {"header_row": 0}))
+    return notes
+
+
+def _is_second_header(row: Row, pattern: Pattern) -> bool:
+    """Units, or other words over every measured column. One odd cell is a stray in a real row instead."""
+    words = [word for word in pattern.words(row) if not word[0].isdigit()]
+    return pattern.is_units(row) or (len(set(words)) > 1 and not pattern.values(row))
+
+
+def _count_footnotes(grid: Grid, rows: np.ndarray, pattern: Pattern) -> int:
+    """How many last rows are remarks. Having no values is not enough: a real row may hold only its name."""
+    if len(rows) < 2:
+        return 0
+
+    def is_bare(row: Row) -> bool:
+        return not pattern.values(row) and _filled(row) <= max(2, pattern.width / 2)
+
+    if not is_bare(grid.peek(rows[-1:])[0]):
+        return 0
+    rows = rows[-MARGIN:]
+    tail = grid.peek(rows)
+    end = max((index for index, row in enumerate(tail) if not is_bare(row)), default=0) + 1
+    after_gap = np.diff(rows, prepend=rows[0]) > 1
+    longest = max(len(cell) for row in tail[:end] for cell in row)
+    if not pattern.measured and pattern.width < 3:
+        return 0  # nothing tells a remark from a row of text
+    if sum(bool(pattern.words(row)) and not row[0] for row in tail[end:]) > 1:
+        return len(tail) - end  # free text scattered below the table
+    for index in range(end, len(tail)):
+        row = tail[index]
+        text = " ".join(filter(None, row))
+        is_known = any(row[0] and REMARK.match(above[0]) for above in tail[:end])
+        is_prose = _filled(row) == 1 and " " in text and (after_gap[index] or row[0] in pattern.words(row))
+        is_long = _filled(row) == 1 and text.count(" ") >= 4 and len(text) > 2 * longest
+        if (REMARK.match(text) and not is_known) or (is_prose and pattern.width > 1) or is_long:
+            return len(tail) - index
+    return 0

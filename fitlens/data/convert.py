@@ -178,6 +178,16 @@ def _assume_mark(column: Column, decimal: Mark | None, reading: Reading) -> Mark
 def _settle_dates(
     column: Column, dates: dict[Order, np.ndarray], order: Order | None, reading: Reading
 ) -> None:
+    day_first, month_first = ~np.isnat(dates["dmy"]), ~np.isnat(dates["mdy"])
+    few, many = sorted((day_first & ~month_first, month_first & ~day_first), key=np.sum)
+    if few.sum() > many.sum() / 100:
+        clash = " and ".join(
+            f'"{column.cells[row].as_py()}" in row {row + 1:,}' for row in (many.argmax(), few.argmax())
+        )
+        text = f"{column.name} was left as text: {clash} order day and month differently. Write them one way."
+        column.values = _blank(column.cells, MISSING)
+        column.notes.append(Note(text))
+        return
     differ = np.flatnonzero(dates["dmy"].view(np.int64) != dates["mdy"].view(np.int64))
     if len(differ) and not column.order and not reading.date_order:
         example = column.cells[differ[0]].as_py()

@@ -21,7 +21,7 @@ from fitlens.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949"]  # each further candidate steals files from these
 SAMPLE = 1 << 20
-FIELD = {" ": r'("[^"]*"|[^ \t]+)[ \t]*', "  ": r'("[^"]*"|[^ \t]+(?: [^ \t]+)*)[ \t]*'}
+FIELD = {" ": r'("[^"]*"|[^ \t]+)[ \t]*', "  ": r"([^ \t]+(?: [^ \t]+)*)[ \t]*"}
 CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 
 
@@ -45,13 +45,16 @@ def read_text(raw: bytes, reading: Reading, name: str) -> tuple[Grid, Reading, l
 
 
 def count_lines(path: Path, name: str) -> int:
-    """Count lines without holding the file, and stop at the limit on rows."""
+    """Count lines without holding the file, and stop at the limits on rows and columns."""
     lines = 0
     with path.open("rb") as file:
+        first = re.split(b"[\r\n]", file.read(SAMPLE), maxsplit=1)[0]
+        check_size(name, 1, max(map(first.count, b",;\t|")) + 1)
+        file.seek(0)
         while block := file.read(SAMPLE):
-            lines += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) or block.count(b"\r")
-            check_size(name, int(lines), 1, 2 * MARGIN)
-    return int(lines)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
+            check_size(name, lines, 1, 2 * MARGIN)
+    return lines
 
 
 def _decode(raw: bytes, encoding: str | None, name: str) -> tuple[str, str]:
@@ -63,7 +66,8 @@ def _decode(raw: bytes, encoding: str | None, name: str) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     # Tables are mostly digits and punctuation, which the default threshold rejects as noise.
-    match = from_bytes(raw, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    ranked = from_bytes(raw, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(ranked, key=lambda match: match.encoding != "utf_8", default=None)  # never valid by chance
     if match is None:
         raise InputError(
             f"{name} is not a table in a known format or encoding. Set its encoding, or save it as UTF-8 CSV."
@@ -100,23 +104,24 @@ def _find_separator(lines: list[str]) -> str:
     splits = {mark: _records(lines, mark) for mark in marks}
     best = max(splits, key=lambda mark: _shape(splits[mark])[1])
     agreeing = _shape(splits[best])[1][0]
-    if agreeing >= len(splits[best]) / 2:
-        return best
-    splits = {gap: _records(lines, gap) for gap in SPACES}
-    gap = max(splits, key=lambda gap: _shape(splits[gap])[1][::-1])
-    width, (near, _) = _shape(splits[gap])
-    has_numbers = any(is_number(cell) for record in splits[gap] if len(record) == width for cell in record)
-    # One column of "Item 1" or "3 Jan 2024" splits too, but its one-word header does not.
-    is_one_column = near == len(lines) - 1 and all(len(record) == 1 for record in splits[gap][:1])
-    has_header = sum(not any(map(is_number, record)) and len(record) > 1 for record in splits[gap])
-    all_numbers = all(is_number(cell) for record in splits[gap][1:] for cell in record)
-    if (
-        near > max(agreeing, len(lines) / 2)
-        and has_numbers
-        and (has_header or all_numbers or not is_one_column)
-    ):
-        return gap
-    return best
+    return best if agreeing >= len(splits[best]) / 2 else _find_gap(lines) or best
+
+
+def _find_gap(lines: list[str]) -> str | None:
+    """The spaces that align the columns, if the lines are not just one column of phrases."""
+
+    def merit(gap: str) -> tuple[int, int, int]:
+        records = _records(lines, gap)
+        return _shape(records)[1][1], sum(is_number(cell) for record in records for cell in record), len(gap)
+
+    gap = max(SPACES, key=merit)
+    records = _records(lines, gap)
+    if _shape(records)[1][0] <= len(lines) / 2 or not merit(gap)[1]:
+        return None
+    # "Item 1" and "3 Jan 2024" split too, but the one word above them does not.
+    has_header = any(len(record) > 1 and not any(map(is_number, record)) for record in records)
+    all_numbers = all(is_number(cell) for record in records[1:] for cell in record)
+    return gap if has_header or all_numbers or len(records[0]) > 1 else None
 
 
 def _commas_are_in_numbers(lines: list[str]) -> bool:

@@ -9,7 +9,7 @@ from fitlens.data.convert import convert
 from fitlens.data.grid import Cells, Grid, check_size, flags, quote, unique_names
 from fitlens.data.layout import Layout, find_layout
 from fitlens.data.table import SPACES, Note, Reading, Table
-from fitlens.data.totals import DEPTH, count_totals, find_label
+from fitlens.data.totals import find_totals
 from fitlens.errors import InputError
 
 
@@ -19,26 +19,13 @@ def interpret(grid: Grid, reading: Reading, notes: list[Note], name: str) -> Tab
     reading = replace(reading, header_row=layout.header_row)
     headers = _align_headers(grid, layout)
     data, used, cell_notes = convert(_name_columns(headers, grid.take(rows), layout), reading)
-    if "totals" not in reading.keep:
-        tail = grid.peek(rows[-DEPTH:])
-        if count := count_totals(data, tail):
-            notes += [
-                Note(
-                    f"Line {row + 1:,} was set aside as totals: {quote(cells)}.",
-                    {"keep": (*reading.keep, "totals")},
-                )
-                for row, cells in zip(rows[-count:], tail[-count:], strict=True)
-            ]
-            rows = rows[:-count]
-            data, used, cell_notes = convert(_name_columns(headers, grid.take(rows), layout), reading)
-        elif label := find_label(tail[-1][:1]):
-            text = (
-                f'Row {len(rows):,} is called "{label[0]}" but does not match the rows above, so it was kept.'
-            )
-            notes.append(Note(text + " Exclude it if it is a summary."))
+    totals, total_notes = ([], []) if "totals" in reading.keep else find_totals(data, grid, rows, reading)
+    if totals:
+        rows = np.delete(rows, totals)
+        data, used, cell_notes = convert(_name_columns(headers, grid.take(rows), layout), reading)
     check_size(name, *data.shape)
     notes += _check_widths(grid, rows, reading, name)
-    return Table(data, used, notes=(*notes, *cell_notes))
+    return Table(data, used, notes=(*notes, *total_notes, *cell_notes))
 
 
 def _is_empty(cells: Cells) -> bool:
@@ -70,7 +57,7 @@ def _name_columns(headers: list[str], columns: list[Cells], layout: Layout) -> d
 
 def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> list[Note]:
     """Refuse lines whose cells may have slipped into the wrong columns, and tell of those that stop short."""
-    if grid.widths is None:
+    if grid.widths is None or "footnotes" in reading.keep:  # footnotes are ragged by nature
         return []
     widths = grid.widths[rows]
     usual = int(np.bincount(widths).argmax())
@@ -86,7 +73,7 @@ def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> 
     short = rows[widths < min(usual, named)]
     if not len(short):
         return []
-    if reading.separator in SPACES and "footnotes" not in reading.keep:
+    if reading.separator in SPACES:
         raise InputError(
             f"Line {short[0] + 1:,} of {name} has too few cells, and spaces do not show which are missing. "
             "Write NA in the gaps."

@@ -10,7 +10,7 @@ from pyarrow import csv
 
 from fitlens.data.convert import MISSING, convert
 from fitlens.data.table import SPACES, Table
-from fitlens.data.totals import count_totals
+from fitlens.data.totals import count_totals, find_label
 
 LARGE = 2_000_000  # bytes
 END = 1 << 15
@@ -50,8 +50,10 @@ def read_like(path: Path, ends: Table) -> Table | None:
     data = numbers.to_pandas().set_axis(pd.RangeIndex(1, len(table) + 1))
     converted, _, notes = convert(texts, used)
     data = pd.concat([data, converted], axis=1)[list(types)] if texts else data
-    last = [str(column[-1].as_py() or "") for column in table.columns]
-    return None if count_totals(data, [last]) else replace(ends, data=data, notes=tuple(notes))
+    first, last = ([str(column[row].as_py() or "") for column in table.columns] for row in (0, -1))
+    if find_label(first) or count_totals(data, [last]):
+        return None
+    return replace(ends, data=data, notes=tuple(notes))
 
 
 def _spans_lines(cells: pa.ChunkedArray) -> bool:

@@ -18,9 +18,12 @@ Row = list[str]
 UNITS = re.compile(
     rf"[(\[].*[)\]]|{SIGN}|{UNIT}|[shdtlLKNVWJ]|[kMG]?(Pa|Wh?|Hz|J)|[^\d\s]{{1,5}}/\S{{1,6}}|.*[a-zA-Z]-[123]"
     r"|(?i:units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|secs?|seconds|minutes|miles|mph|feet|inches|in"
-    r"|percent|pct|count|points|dollars|euros?|pp[mb]|integer|numeric)"
+    r"|percent|pct|count|points|dollars|euros?|pp[mb]|integer|numeric)|[-:+=]{3,}"
 )
-REMARK = re.compile(r"[*†‡#©]|```|[(\[]\w[)\]] |\(\d+ rows|[^\W\d][\w ]{2,20}: |(?i:sources?|notes?)\b")
+REMARK = re.compile(r"[*†‡#©]|```|[(\[]\w[)\]] |\(\d+ rows")
+CAPTION = re.compile(
+    r"(?i)((data )?sources?|(foot)?notes?|n\.?b\.?|fuente|notas?|quelle|fonte|출처|자료|주) ?:"
+)
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def find_layout(grid: Grid, reading: Reading, name: str) -> Layout:
     if header_row is None:
         start, is_header = _find_start(head, np.diff(rows[:MARGIN], prepend=rows[0]) > 1, pattern)
         header_row = int(rows[start]) + 1 if is_header else 0
-        if start and not is_header:  # no Reading could say "skip the title, yet there is no header"
+        if not is_header:  # start where header_row=0 will
             start = _skip_titles(head, pattern)
         notes += _start_notes(head, rows, start, is_header, pattern)
     elif header_row == 0:
@@ -126,9 +129,9 @@ def _find_start(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> tup
     if first is None:
         return next(i for i, row in enumerate(head) if _filled(row) + (not row[0]) > pattern.width / 2), True
 
-    def fullness(index: int) -> tuple[int, bool]:
+    def fullness(index: int) -> tuple[int, bool, bool]:
         names = [cell for cell in head[index][1:] if cell]  # the first column often has no name
-        return len(names) + len(set(names)), after_gap[index]
+        return len(names) + len(set(names)), not REMARK.match(head[index][0]), after_gap[index]
 
     above = [index for index in range(top, first) if _could_be_header(head[index], pattern)]
     above = [i for i in above if i - 1 not in above or after_gap[i] or not pattern.is_units(head[i])]
@@ -148,7 +151,8 @@ def _skip_details(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> i
     """Pass "key, value" lines and the gap below them, which in a narrow table can look like data."""
     for index in np.flatnonzero(after_gap[:20]):
         block, row = head[:index], head[index]
-        is_table = len(block) > 1 and all(map(pattern.is_data, block[1:])) and not block[0][0].endswith(":")
+        has_header = not pattern.values(block[0]) and not block[0][0].endswith(":")
+        is_table = has_header and len(block) > 1 and all(map(pattern.is_data, block[1:]))
         is_header = len(pattern.words(row)) == len(pattern.measured) > 0 and not pattern.is_units(row)
         if is_header and not is_table and all(_filled(line) <= 2 for line in block):
             return int(index)
@@ -167,7 +171,8 @@ def _is_numbered_header(rows: list[Row], pattern: Pattern) -> bool:
     if all(1800 <= number <= 2100 for number in numbers):
         return not any(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in below)
     counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    return counts_up and (len(numbers) > 3 or not any(cell.isdecimal() for cell in below) or not rows[0][0])
+    over_fractions = all(any(re.search("[.,]", row[at]) for row in rows[1:]) for at in pattern.measured)
+    return counts_up and (len(numbers) > 3 or over_fractions or not rows[0][0])
 
 
 def _start_notes(
@@ -176,7 +181,7 @@ def _start_notes(
     notes, line = [], int(rows[start]) + 1
     if start:
         text = f"{_lines(rows[:start])} set aside as a title: {quote(head[0])}."
-        notes.append(Note(text, {"header_row": int(rows[0]) + 1}))
+        notes.append(Note(text, {"header_row": int(rows[0]) + 1, "keep": ("units",)}))
     if not is_header:
         text = f"Line {line:,} looks like data rather than a header, so the columns were numbered."
         notes.append(Note(text, {"header_row": line}))
@@ -188,35 +193,37 @@ def _start_notes(
 
 def _is_second_header(row: Row, pattern: Pattern) -> bool:
     """Units, or other words over every measured column. One odd cell is a stray in a real row instead."""
-    words = [word for word in pattern.words(row) if not word[0].isdigit()]
+    words = [word for word in pattern.words(row) if word[0].isalpha()]
     return pattern.is_units(row) or (len(set(words)) > 1 and not pattern.values(row))
 
 
 def _count_footnotes(grid: Grid, rows: np.ndarray, pattern: Pattern) -> int:
     """How many last rows are remarks. Having no values is not enough: a real row may hold only its name."""
-    if len(rows) < 2:
-        return 0
 
     def is_bare(row: Row) -> bool:
-        return not pattern.values(row) and _filled(row) <= max(2, pattern.width / 2)
+        is_sparse = _filled(row) <= max(2, pattern.width / 2) or bool(REMARK.match(row[0]))
+        return (is_sparse and not pattern.values(row)) or bool(CAPTION.match(row[0]))
 
-    if not is_bare(grid.peek(rows[-1:])[0]):
+    if len(rows) < 2 or not is_bare(grid.peek(rows[-1:])[0]):
         return 0
     rows = rows[-MARGIN:]
     tail = grid.peek(rows)
     end = max((index for index, row in enumerate(tail) if not is_bare(row)), default=0) + 1
-    after_gap = np.diff(rows, prepend=rows[0]) > 1
-    longest = max(len(cell) for row in tail[:end] for cell in row)
     if not pattern.measured and pattern.width < 3:
         return 0  # nothing tells a remark from a row of text
-    if sum(bool(pattern.words(row)) and not row[0] for row in tail[end:]) > 1:
+    indented = [row for row in tail[end:] if not row[0]]
+    if len(indented) > 1 and sum(len(pattern.words(row)) for row in indented) > 1:
         return len(tail) - end  # free text scattered below the table
-    for index in range(end, len(tail)):
-        row = tail[index]
+    after_gap = np.diff(rows, prepend=rows[0]) > 1
+    is_apart = after_gap & (not after_gap[:end].any())
+    if grid.widths is not None:
+        is_apart |= grid.widths[rows] < min(2, pattern.width)
+    longest = max(len(cell) for row in tail[:end] for cell in row)
+    marks_are_data = any(REMARK.match(row[0]) for row in tail[:end])
+    for index, row in enumerate(tail[end:], end):
         text = " ".join(filter(None, row))
-        is_known = any(row[0] and REMARK.match(above[0]) for above in tail[:end])
-        is_prose = _filled(row) == 1 and " " in text and (after_gap[index] or row[0] in pattern.words(row))
-        is_long = _filled(row) == 1 and text.count(" ") >= 4 and len(text) > 2 * longest
-        if (REMARK.match(text) and not is_known) or (is_prose and pattern.width > 1) or is_long:
+        is_odd = is_apart[index] or row[0] in pattern.words(row) or len(text) > max(30, 2 * longest)
+        is_prose = _filled(row) == 1 and (text.count(" ") > 1 or ": " in text)
+        if (is_odd and is_prose) or CAPTION.match(text) or (REMARK.match(text) and not marks_are_data):
             return len(tail) - index
     return 0

@@ -5,11 +5,35 @@ import re
 import numpy as np
 import pandas as pd
 
+from fitlens.data.grid import Grid, quote
+from fitlens.data.table import Note, Reading
+
 TOTAL = "(?:grand |sub ?)?totals?|sum|summe|gesamt|somme|totale|totaal|итого|всего|합계|총계|合計|合计"
 MEAN = "mean|average|avg|mittelwert|moyenne|promedio|평균"
 LABEL = re.compile(rf"(?P<mean>{MEAN})|{TOTAL}", re.IGNORECASE)
 HINT = re.compile(rf"\b(?:{TOTAL}|all|overall)\b", re.IGNORECASE)
 DEPTH = 3  # summary rows that may be stacked
+
+
+def find_totals(
+    data: pd.DataFrame, grid: Grid, rows: np.ndarray, reading: Reading
+) -> tuple[list[int], list[Note]]:
+    """The positions in `data` of the summary rows at its foot or head. `rows` places `data` in the grid."""
+    head, tail = grid.peek(rows[:1]), grid.peek(rows[-DEPTH:])
+    found = list(range(len(rows) - count_totals(data, tail), len(rows)))
+    if not found and find_label(head[0]) and count_totals(data[::-1], head):
+        found = [0]
+    notes = [
+        Note(
+            f"Line {rows[at] + 1:,} was set aside as totals: {quote(grid.peek(rows[at : at + 1])[0])}.",
+            {"keep": (*reading.keep, "totals")},
+        )
+        for at in found
+    ]
+    if not found and (label := find_label(tail[-1][:1])):
+        text = f'Row {len(rows):,} is called "{label[0]}" but does not match the rows above, so it was kept.'
+        notes.append(Note(text + " Exclude it if it is a summary."))
+    return found, notes
 
 
 def find_label(row: list[str]) -> re.Match[str] | None:

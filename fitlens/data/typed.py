@@ -107,4 +107,6 @@ def _label(codes: pd.Series, labels: dict[Any, str]) -> pd.Series | None:
     if codes.dtype.kind in "if" and any(code not in labels for code in used):
         return None
     levels = unique_names([labels.get(code) or str(code) for code in used])
-    return pd.Series(pd.Categorical(codes, categories=used).rename_categories(levels))
+    return pd.Series(
+        pd.Categorical(codes, categories=used).rename_categories(dict(zip(used, levels, strict=True)))
+    )

@@ -39,8 +39,8 @@ def read_sheet(path: Path, wanted: str | None, name: str) -> tuple[Grid, str, tu
                 f"A sheet of {name} spans too many cells. Delete anything far below or beside the table."
             ) from None
         raise InputError(
-            f"{name} is damaged, or is not a spreadsheet. Unpack it if it is an archive, "
-            "or save it again as xlsx or CSV."
+            f"{name} is damaged, spans too many cells, or is not a spreadsheet. "
+            "Unpack it if it is an archive, or save the table again as xlsx or CSV."
         ) from error
 
 

@@ -1,0 +1,301 @@
+"""Text files as people save them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from fitlens.data import reader
+from fitlens.data.reader import read, read_table
+from fitlens.data.table import Reading
+from fitlens.errors import Ambiguous, InputError, ReadWarning
+
+CLEAN = "name,x,y\nAnn,1.5,10\nBob,2.25,31\nCy,-3.0,17\nDi,4.5,1200\n"
+EXPECTED = pd.DataFrame(
+    {"name": ["Ann", "Bob", "Cy", "Di"], "x": [1.5, 2.25, -3, 4.5], "y": [10, 31, 17, 1200]},
+    index=range(1, 5),
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Read some text, and check that the Reading it reports gives the same table again."""
+
+    def load(content, **options):
+        path = tmp_path / "stored"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        table = read_table(path, Reading(**options), "mine.csv")
+        assert_frame_equal(read_table(path, table.reading, "mine.csv").data, table.data)
+        return table
+
+    return load
+
+
+@pytest.fixture
+def column(load):
+    def column(*cells, **options):
+        table = load("id\tv\n" + "".join(f"r{row}\t{cell}\n" for row, cell in enumerate(cells)), **options)
+        return table.data["v"], table.notes
+
+    return column
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " ", "   ", ", ", " , ")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", ",\n", "\n,,\n", "\n  \n")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le")),
+        *(CLEAN.replace(",", separator).replace(".", ",") for separator in (";", "\t", " ")),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.rstrip(),
+        CLEAN.replace(",", ",,"),
+        CLEAN.replace("\n", ",\n").replace("y,", "y", 1),
+        CLEAN.replace("1200", '"1,200"'),
+        CLEAN.replace("1200", "1 200"),
+        CLEAN.replace("1200", "１２００"),
+        CLEAN.replace("1200", '"$1,200"').replace(",10", ",$10"),
+        *(CLEAN.replace("-3.0", minus) for minus in ("−3.0", "(3.0)", "3.0-", "-3e0")),
+        "```csv\n" + CLEAN + "```\n",
+    ],
+)
+def test_same_as_the_clean_file(load, content):
+    assert_frame_equal(load(content).data, EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Survey of 2024, second wave\n\n" + CLEAN,
+        "Survey,,\n,,\n" + CLEAN,
+        "Exported,2024-01-31\nRows,4\n\n" + CLEAN,
+        ",Measures,\n" + CLEAN,
+        CLEAN.replace("y\n", "y\n,kg,cm\n", 1),
+        CLEAN.replace("y\n", "y\nunit,[m],\n", 1),
+        CLEAN + "Source: the 2020 census\n",
+        CLEAN + "\nFigures are provisional,,\n* estimated\n",
+        CLEAN + "Source: Smith, Jones, Lee, 2020\n",
+        "# made by, the lab, today\n" + CLEAN,
+        CLEAN.replace("y\n", "y\nTotal,5.25,1258\n", 1),
+        CLEAN + "Total,5.25,1258\n",
+        CLEAN + "Total,,1258\nMean,1.31,314.5\n",
+        CLEAN + ",5.25,1258\n",
+        CLEAN + "All people,5.25,1258\n",
+    ],
+)
+def test_what_is_set_aside_is_told_and_can_come_back(load, content):
+    table = load(content)
+    assert_frame_equal(table.data, EXPECTED)
+    assert len(load(content, **table.notes[0].undo).data) > len(EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Mission: Impossible,,",
+        "Total Recall,2,7",
+        "All,3,99",
+        "Total,2,7",
+        "Zed,,",
+        "Zed",
+        "New South Wales,,",
+        "Zed,NA,NA",
+        "Ed,3a,",
+    ],
+)
+def test_a_real_last_row_stays(load, row):
+    assert load(CLEAN + row).data["name"][5] == row.split(",")[0]
+    assert len(load(CLEAN + row + "\nSource: the census").data) == 5
+
+
+@pytest.mark.parametrize(
+    "row", ["Zed,,", "Zed,NA,n/a", "Zed,3a,4", "Zed,unknown,", "Zed,<5,<10", "Zed,ND,ND"]
+)
+def test_a_real_first_row_stays(load, row):
+    data = load(CLEAN.replace("y\n", f"y\n{row}\n", 1)).data
+    assert list(data) == ["name", "x", "y"]
+    assert data["name"][1] == "Zed"
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "rows"),
+    [
+        ("a,a,,a_2\n1,2,3,4\n5,6,7,9\n", ["a", "a_3", "column_3", "a_2"], 2),
+        ("1,class,Intercept\n1,2,3\n5,6,7\n", ["1", "class", "Intercept"], 2),
+        (",x\nAnn,1\nBob,3\n", ["row", "x"], 2),
+        ('"x" "y"\n"1" 3 4.5\n"2" 5 1\n', ["row", "x", "y"], 2),
+        ("country,2019,2020\nPeru,3,4\nChad,5,7\n", ["country", "2019", "2020"], 2),
+        ("3,4.5\n5,6.5\n2,1\n", ["column_1", "column_2"], 3),
+        ("height\n1,5\n2,25\n", ["height"], 2),
+        ("first name\nAnn Lee\nBob Ray\n", ["first name"], 2),
+        ("label\nItem 1\nItem 2\nItem 3\n", ["label"], 3),
+        ("home town   size\nNew York    8.5\nSan Jose    1\n", ["home town", "size"], 2),
+        ("Weight, kg;Height, m\n60,5;1,7\n80,5;1,8\n", ["Weight, kg", "Height, m"], 2),
+        ('a, b\n"x, y", 1\n"z", 2\n', ["a", "b"], 2),
+        ('"two\nlines",b\n"x\ny",1\nz,2\n', ["two lines", "b"], 2),
+        ("a,b\nx,y\nz,w\n", ["a", "b"], 2),
+        ("Exported,2024-01-31\nRows,2\n\nname,y\nAnn,4\nBob,6\nCy,5\n", ["name", "y"], 3),
+    ],
+)
+def test_headers(load, content, names, rows):
+    data = load(content).data
+    assert (list(data), len(data)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"), [("Größe,Année", "cp1252"), ("키,몸무게", "cp949"), ("рост,体重", "utf-8")]
+)
+def test_encodings(load, header, encoding):
+    table = load(f"{header}\n1,2\n3,5\n".encode(encoding))
+    assert (",".join(table.data), table.reading.encoding) == (header, encoding)
+
+
+def test_missing_values(column):
+    values, notes = column(1, "", "NA", "n/a", "NaN", ".", "#DIV/0!", "-", 2)
+    assert (values.count(), values.dtype, notes) == (2, float, ())
+    assert list(column("None", "Some", "NA", "-")[0].dropna()) == ["None", "Some", "-"]
+    assert list(column("EU", "NA", "AS")[0]) == ["EU", "NA", "AS"]
+    assert list(column(1.5, "-99.0", -99, "refused", missing=(-99, "refused"))[0].dropna()) == [1.5]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["007", "12"], ["007", "12"]),
+        (["0x1F", "0x20"], ["0x1F", "0x20"]),
+        (["1" * 22, "2" * 22], ["1" * 22, "2" * 22]),
+        (["9007199254740993", "1"], [9007199254740993, 1]),
+        (["inf", "-Inf", "1"], [np.inf, -np.inf, 1.0]),
+        (["TRUE", "false"], [True, False]),
+        (["12%", "3.5 %"], [12.0, 3.5]),
+        (["1.234,5 €", "-2,5 €"], [1234.5, -2.5]),
+        (["5 kg", "7 kg"], [5, 7]),
+        (["12,34,567", "1'000"], [1234567, 1000]),
+        (["0", "1", "2", "3+"] * 3, ["0", "1", "2", "3+"] * 3),
+    ],
+)
+def test_types(column, cells, expected):
+    assert_frame_equal(column(*cells)[0].to_frame(), pd.DataFrame({"v": expected}, range(1, len(cells) + 1)))
+
+
+@pytest.mark.parametrize("stray", ["3a", "3 kg", "about 3", "1,5"])
+def test_a_stray_cell_is_missing_and_named(column, stray):
+    values, (note,) = column(1.5, 2.5, stray, 4)
+    assert list(values.isna()) == [False, False, True, False]
+    assert f'"{stray}" in row 3' in note.text
+    assert column(1.5, 2.5, stray, 4, **note.undo)[0][3] == stray
+
+
+@pytest.mark.parametrize("number", ["1,234", "1.234"])
+def test_an_ambiguous_number_offers_both_readings(load, number):
+    content = f"a;b\n{number};1\n7;2\n"
+    with pytest.raises(Ambiguous, match="row 1 of a") as caught:
+        load(content)
+    assert [load(content, **fields).data["a"][1] for fields in caught.value.choices.values()] == [1.234, 1234]
+
+
+def test_another_column_settles_the_decimal_mark(load):
+    assert list(load("a;b;c\n1,234;0,5;1.234\n7;2;3\n").data.loc[1]) == [1.234, 0.5, 1234]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d %b %Y",
+        "%d-%b-%y",
+        "%B %d, %Y",
+        "%d%b%Y",
+    ],
+)
+@pytest.mark.parametrize(("time", "clock"), [("", ""), (" %I:%M %p", " 00:30"), (" %H:%M:%S", " 14:05:09")])
+def test_dates(column, spelling, time, clock):
+    dates = pd.to_datetime(["2024-01-31" + clock, "1999-02-03" + clock])
+    values, notes = column(*dates.strftime(spelling + time), "NA")
+    assert (list(values), notes) == ([*dates, pd.NaT], ())
+
+
+def test_offsets_become_utc(column):
+    values, _ = column("2024-01-31T12:00:00-03:30", "2024-01-31T15:30:00Z")
+    assert set(values) == {pd.Timestamp("2024-01-31 15:30")}
+
+
+def test_ambiguous_dates_stay_text_until_told(column):
+    values, notes = column("01/02/2024", "03/04/2024")
+    assert values.dtype == "str"
+    assert [column(*values, **note.undo)[0][1].month for note in notes] == [2, 1]
+
+
+def test_dates_in_both_orders_are_not_guessed(column):
+    values, notes = column("13/01/2024", "14/01/2024", "01/15/2024", "02/03/2024")
+    assert values.dtype == "str"
+    assert notes
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", {}, "empty"),
+        (" \n,,\n", {}, "empty"),
+        ("a,b\n", {}, "no rows"),
+        (bytes(range(256)) * 9, {}, "not a table"),
+        ('[{"a": 1}]', {}, "JSON"),
+        (CLEAN.replace("Bob", "Bob, Jr"), {}, "Line 3 .* 4 cells"),
+        (CLEAN.replace("31", '"31'), {}, "Line 3 .* never closed"),
+        (CLEAN.replace("Bob", '"Bob'), {}, "Line 3 .* never closed"),
+        (CLEAN.replace("2.25", "").replace(",", " "), {}, "Line 3 .* too few"),
+        (CLEAN, {"header_row": 99}, "Row 99"),
+        (CLEAN, {"header_row": -1}, "header_row"),
+        (CLEAN, {"encoding": "klingon"}, "klingon"),
+        ("é\n1\n", {"encoding": "ascii"}, "not ascii"),
+        (CLEAN, {"separator": "ab"}, "separator"),
+        (CLEAN, {"decimal": ";"}, "decimal"),
+        (CLEAN, {"keep": ["all"]}, "keep"),
+        (CLEAN, {"text": ["z"]}, "no column 'z'"),
+    ],
+)
+def test_refusals_name_the_cause(load, content, options, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        load(content, **options)
+    assert "stored" not in str(caught.value)
+
+
+def test_read_warns_of_each_note(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(CLEAN + "Total,5.25,1258\n")
+    with pytest.warns(ReadWarning, match="totals"):
+        assert_frame_equal(read(str(path)), EXPECTED)
+    assert len(read(path, keep=["totals"])) == 5
+    with pytest.raises(InputError, match="no file called b"):
+        read(tmp_path / "b.csv")
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "",
+        "Zoë,1.5,2\n",
+        ",,\n",
+        "\n",
+        "a,3a,1\n",
+        "a,NA,\n",
+        "a,1,2.5\n",
+        "a,1\n",
+        '"a\nb",1,2\n',
+        "NA,1,2\n",
+    ],
+)
+@pytest.mark.parametrize("end", ["", "Source: me\n", ",,{total}\n"])
+def test_the_shortcut_for_large_files_changes_nothing(load, monkeypatch, middle, end):
+    half = "".join(f"a long name for row {row},{row / 8},{row}\n" for row in range(1500))
+    content = "name,x,y\n" + half + middle + half + end.format(total=1500 * 1499)
+    careful = load(content)
+    monkeypatch.setattr(reader, "LARGE", 0)
+    quick = load(content)
+    assert_frame_equal(quick.data, careful.data)
+    assert (quick.reading, quick.notes) == (careful.reading, careful.notes)

@@ -91,11 +91,12 @@ def _records(lines: list[str], separator: str) -> list[list[str]]:
         return [line.split(separator) for line in lines]
 
 
-def _shape(records: list[list[str]]) -> tuple[int, tuple[int, int]]:
-    """The usual number of fields, and how many records come near it and match it."""
+def _shape(records: list[list[str]]) -> tuple[int, tuple[float, float]]:
+    """The usual number of fields, and the shares of records that come near it and match it."""
     counts = Counter(len(record) for record in records if len(record) > 1)
     width = max(counts, key=lambda width: (counts[width], width), default=1)
-    return width, (counts[width - 1] + counts[width] + counts[width + 1], counts[width])
+    near, total = counts[width - 1] + counts[width] + counts[width + 1], max(len(records), 1)
+    return width, (near / total, counts[width] / total)
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -103,20 +104,19 @@ def _find_separator(lines: list[str]) -> str:
     marks = "\t;|" if _commas_are_in_numbers(lines) else "\t;|,"
     splits = {mark: _records(lines, mark) for mark in marks}
     best = max(splits, key=lambda mark: _shape(splits[mark])[1])
-    agreeing = _shape(splits[best])[1][0]
-    return best if agreeing >= len(splits[best]) / 2 else _find_gap(lines) or best
+    return best if _shape(splits[best])[1][0] >= 0.5 else _find_gap(lines) or best
 
 
 def _find_gap(lines: list[str]) -> str | None:
     """The spaces that align the columns, if the lines are not just one column of phrases."""
 
-    def merit(gap: str) -> tuple[int, int, int]:
+    def merit(gap: str) -> tuple[float, int, int]:
         records = _records(lines, gap)
         return _shape(records)[1][1], sum(is_number(cell) for record in records for cell in record), len(gap)
 
     gap = max(SPACES, key=merit)
     records = _records(lines, gap)
-    if _shape(records)[1][0] <= len(lines) / 2 or not merit(gap)[1]:
+    if _shape(records)[1][0] <= 0.5 or not merit(gap)[1]:
         return None
     # "Item 1" and "3 Jan 2024" split too, but the one word above them does not.
     has_header = any(len(record) > 1 and not any(map(is_number, record)) for record in records)

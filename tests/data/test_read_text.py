@@ -134,6 +134,7 @@ def test_a_real_first_row_stays(load, row):
         ("Weight, kg;Height, m\n60,5;1,7\n80,5;1,8\n", ["Weight, kg", "Height, m"], 2),
         ('a, b\n"x, y", 1\n"z", 2\n', ["a", "b"], 2),
         ('"two\nlines",b\n"x\ny",1\nz,2\n', ["two lines", "b"], 2),
+        ('y;t\n0,5;"a\nb,c"\n1,5;"d\ne,f"\n', ["y", "t"], 2),
         ("a,b\nx,y\nz,w\n", ["a", "b"], 2),
         ("Exported,2024-01-31\nRows,2\n\nname,y\nAnn,4\nBob,6\nCy,5\n", ["name", "y"], 3),
     ],

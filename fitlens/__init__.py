@@ -1,0 +1,8 @@
+"""Regression diagnostics: can I trust this fit, and which rows does it rest on?"""
+
+from fitlens.data.reader import read
+from fitlens.diagnostics.partial import added_variable, component_residual
+from fitlens.errors import InputError
+from fitlens.model.fit import Fit, fit
+
+__all__ = ["Fit", "InputError", "added_variable", "component_residual", "fit", "read"]

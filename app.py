@@ -1,0 +1,43 @@
+"""The dashboard, wired together. `python app.py` runs it, and `server` is its WSGI application."""
+
+import mimetypes
+import sys
+from importlib.resources import files
+
+if __name__ == "__main__":
+    from fitlens.cli import main
+
+    sys.exit(main(["serve", *sys.argv[1:]]))  # imports this file again, once the options are known
+
+import dash
+import flask
+from threadpoolctl import threadpool_limits
+
+from callbacks import controls, drawing, uploads  # noqa: F401  (these two add their routes to `api`)
+from callbacks.guard import guard
+from callbacks.messages import api
+from components import shell
+
+dash._dash_renderer._set_react_version("19.2.4")  # Mantine needs 19, and Dash defaults to 18
+mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which modules refuse
+threadpool_limits(1, "blas")  # requests run side by side instead
+
+server = flask.Flask(__name__, static_folder=None)
+guard(server)
+server.register_blueprint(api, url_prefix="/api")
+server.add_url_rule(
+    "/plotly.js", "plotly", lambda: flask.send_file(str(files("plotly") / "package_data/plotly.min.js"))
+)
+
+app = dash.Dash(
+    __name__,
+    server=server,
+    title="fitlens",
+    update_title=None,
+    index_string=shell.INDEX,
+    assets_path_ignore=["js"],  # modules, which the index loads through main.js
+    health_endpoint="health",
+    enable_mcp=False,
+)
+app.layout = shell.layout()
+controls.connect(app)

@@ -1,0 +1,30 @@
+// Keeps the Mantine pickers and the formula in step with the analysis.
+
+import {state} from './state.js';
+
+const known = {};  // each control's props, as last set or picked
+const differs = (a, b) => JSON.stringify(a ?? null) !== JSON.stringify(b ?? null);
+const valueOf = id => known[id]?.value ?? known[id]?.checked;
+
+export function showProps(controls) {
+  for (const [id, props] of Object.entries(controls)) {
+    if (id === 'formula' || differs(props, known[id])) dash_clientside.set_props(id, known[id] = props);
+  }
+}
+
+// Dash calls this for the app's own updates too; only a value that is news is the user's.
+export function changesPicked(response, predictors, intercept, weights, label, colour) {
+  const news = Object.entries({response, predictors, intercept, weights, label, colour})
+    .filter(([id, value]) => known[id] && differs(value, valueOf(id)))
+    .filter(([id]) => dash_clientside.callback_context.triggered.some(input => input.prop_id.startsWith(`${id}.`)));
+  const changes = {};
+  for (const [id, value] of news) {
+    known[id] = {...known[id], [id === 'intercept' ? 'checked' : 'value']: value};
+    if (id in state.analysis) changes[id] = value || null;
+    else {
+      const terms = [...intercept ? [] : ['0'], ...predictors.filter(term => !term.split(':').includes(response))];
+      changes.formula = `${response} ~ ${terms.join(' + ') || '1'}`;
+    }
+  }
+  return changes;
+}

@@ -1,0 +1,105 @@
+// Starts the page, and turns its events into actions.
+
+import {actions} from './actions.js';
+import {changesPicked} from './controls.js';
+import {hideHover, watchPointer} from './pointer.js';
+import {refresh} from './screen.js';
+import {announce} from './server.js';
+import {load, save, state} from './state.js';
+
+const KEYS = {
+  'x': () => actions.exclude(),
+  'r': () => actions.restore(),
+  'ctrl+z': actions.undo,
+  'ctrl+shift+z': actions.redo,
+  'ctrl+y': actions.redo,
+  'escape': () => {
+    const enlarged = document.querySelector('.enlarged');
+    return enlarged ? actions.enlarge.call(enlarged) : actions.select([]);
+  },
+};
+const isTyping = event => event.target.matches?.('textarea, input:not([type=radio], [type=checkbox]), dialog *');
+const applyFormula = field => field.value.trim() && actions.change({formula: field.value.trim()});
+
+window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
+  fitlens: {
+    picked: (...values) => actions.change(changesPicked(...values)),
+    viewed: view => void (view !== state.options.view && actions.show({view})),
+  },
+});
+
+function onKey(event) {
+  if (event.target.id === 'formula' && event.key === 'Enter' && !event.isComposing) {
+    event.preventDefault();
+    return applyFormula(event.target);
+  }
+  // On a Korean or Russian layout the key's place stands in for its letter.
+  const key = /^[ -~]+$/.test(event.key) ? event.key : event.code?.replace('Key', '') ?? '';
+  const command = event.ctrlKey || event.metaKey;
+  const run = KEYS[`${command ? 'ctrl+' : ''}${command && event.shiftKey ? 'shift+' : ''}${key.toLowerCase()}`];
+  if (!run || event.altKey || isTyping(event)) return;
+  event.preventDefault();
+  hideHover();
+  run();
+}
+
+function onClick({target}) {
+  for (const popup of document.querySelectorAll('.popup[open]')) if (!popup.contains(target)) popup.open = false;
+  if (target.id === 'status') announce(null);
+  const button = target.closest?.('[data-action]');
+  if (button) actions[button.dataset.action].apply(button, JSON.parse(button.dataset.args));
+}
+
+function onChange({target}) {
+  const {option, reading} = target.dataset, text = target.value;
+  if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
+  else if (reading === 'missing') actions.reread({missing: text.split(';').map(code => code.trim()).filter(Boolean)});
+  else if (reading === 'sheet') actions.reread({sheet: text || null, header_row: null});
+  else if (reading) actions.reread({[reading]: text === '' ? null : target.type === 'number' ? Number(text) : text});
+  else if (target.id === 'formula') applyFormula(target);
+  else if (target.id === 'file' && target.files.length) {
+    actions.upload(target.files[0]);
+    target.value = '';  // or the same file could not be chosen twice
+  }
+}
+
+function watchFiles() {
+  const dragging = on => document.body.classList.toggle('dropping', on);
+  addEventListener('dragover', event => {
+    if (!event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    dragging(true);
+  });
+  addEventListener('dragleave', event => event.relatedTarget || dragging(false));
+  addEventListener('drop', event => {
+    dragging(false);
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    actions.upload(event.dataTransfer.files[0]);
+  });
+  addEventListener('paste', event => {
+    const text = event.clipboardData.getData('text/plain');
+    if (!isTyping(event) && text.trim().includes('\n')) actions.upload(new File([text], 'pasted.tsv'));
+  });
+}
+
+function start(app) {
+  load(JSON.parse(app.dataset.start));
+  addEventListener('keydown', onKey);
+  addEventListener('click', onClick);
+  addEventListener('change', onChange);
+  addEventListener('pagehide', save);
+  addEventListener('scrollend', () => refresh(), true);
+  watchFiles();
+  watchPointer();
+  new ResizeObserver(() => refresh()).observe(document.querySelector('.views'));
+  new MutationObserver(() => refresh()).observe(document.documentElement, {attributeFilter: ['data-mantine-color-scheme']});
+  actions.show({view: state.options.view ?? 'diagnose'});
+}
+
+// Dash renders the layout some time after this module runs.
+(function whenRendered() {
+  const app = document.getElementById('app');
+  if (app?.querySelector('.views')) start(app);
+  else setTimeout(whenRendered, 10);
+})();

@@ -1,0 +1,122 @@
+// Brings the screen into step with the state: one request at a time, and a late reply never paints.
+
+import {showProps} from './controls.js';
+import {discardRemoved, paintMarks, paintPanel, visiblePanels} from './panels.js';
+import {fillSections, loadSlowSections, visibleSections} from './sections.js';
+import {ask, report} from './server.js';
+import {excluding, same, save, state} from './state.js';
+
+const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
+let painted = null;  // the message whose reply is on the screen, with the axes that it came back with
+let ahead = null;  // the reply for the analysis without the selection, asked for in advance
+let drawing = false, afterwards, gestures = Promise.resolve();
+
+const modelOf = analysis => ({...analysis, excluded: null});
+
+function message(analysis, selection) {
+  return {
+    analysis, selection,
+    options: {...state.options},
+    theme: document.documentElement.dataset.mantineColorScheme === 'dark' ? 'dark' : 'light',
+    density: Math.min(Math.max(devicePixelRatio, 1), 2),
+    panels: visiblePanels(),
+    sections: visibleSections('draw', 'selection'),
+    pickers: !painted || !same(modelOf(analysis), modelOf(painted.analysis)),
+  };
+}
+
+// What a picture depends on. Axes that merely hold still are the result of drawing, not a cause.
+const keyOf = ({selection, pickers, panels, ...rest}) => JSON.stringify([rest,
+  Object.entries(panels).map(([name, panel]) => [name, {...panel, axes: panel.axes?.zoomed ? panel.axes : null}])]);
+
+export async function refresh({force = false} = {}) {
+  if (force && painted) painted.key = ahead = null;
+  showState();
+  if (drawing) return;
+  drawing = true;
+  try {
+    for (let sent, key; (key = keyOf(sent = message(state.analysis, state.selection))) !== painted?.key;) {
+      document.getElementById('app').classList.add('busy');
+      const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply) || await ask('draw', sent);
+      ahead = null;
+      if (key === keyOf(message(state.analysis, state.selection))) paint(sent, reply);
+    }
+  } catch (error) {
+    report(error);
+  }
+  drawing = false;
+  document.getElementById('app').classList.remove('busy');
+  settle();
+}
+
+function showState() {
+  const view = state.options.view ?? 'diagnose';
+  for (const element of document.querySelectorAll('[data-view]')) element.toggleAttribute('hidden', element.dataset.view !== view);
+  for (const button of document.querySelectorAll('[data-action=undo]')) button.disabled = !state.past.length;
+  for (const button of document.querySelectorAll('[data-action=redo]')) button.disabled = !state.future.length;
+  if (painted?.analysis !== state.analysis) delete document.getElementById('app').dataset.rowsUsed;
+}
+
+function paint(sent, reply) {
+  const panels = {};
+  for (const [name, panel] of Object.entries(reply.panels ?? {})) {
+    paintPanel(name, panel, state.options.tool, refresh);
+    sent.panels[name].axes = panel.axes;
+    if (panel.axes) panels[name] = sent.panels[name];
+  }
+  fillSections(reply.sections);
+  discardRemoved();
+  showProps(reply.props ?? {});
+  painted = {...sent, analysis: state.analysis, panels, key: keyOf(sent), rowsUsed: reply.rowsUsed};
+  if (!same(sent.selection, state.selection)) inTurn(() => mark());
+  else if (state.selection.length) preview();
+}
+
+function settle() {
+  const current = same(painted?.analysis, state.analysis), app = document.getElementById('app');
+  if (current && painted.rowsUsed) app.dataset.rowsUsed = painted.rowsUsed;
+  clearTimeout(afterwards);
+  afterwards = setTimeout(() => {
+    save();
+    loadSlowSections(state, refresh);
+    dispatchEvent(new Event('fitlens-settled'));
+  }, AFTERWARDS);
+}
+
+// Gestures run in the order made, so an X pressed before its click is answered still finds the selection.
+export function inTurn(gesture) {
+  gestures = gestures.then(gesture).catch(report);
+}
+
+// A question about the picture now on the screen, which may be older than the state.
+export function aboutPicture(extra) {
+  const {analysis, options, theme, density, panels} = painted;
+  return {analysis, options, theme, density, panels, ...extra};
+}
+
+export const isDrawn = name => Boolean(painted?.panels[name]) && same(painted.analysis.source, state.analysis.source);
+
+// Shows the selection everywhere, after applying the gesture made on `picture`, if there is one.
+export async function mark(picture = aboutPicture()) {
+  if (!same(picture.analysis.source, state.analysis.source)) return;
+  const reply = await ask('select', {...picture, selection: state.selection, sections: visibleSections('selection')});
+  state.selection = reply.selection;
+  if (picture.panels !== painted.panels) return mark();
+  for (const [name, marks] of Object.entries(reply.marks)) paintMarks(name, marks);
+  fillSections(reply.sections);
+  preview();
+  settle();
+}
+
+// Previews the coefficients without the selection, then keeps that whole fit ready for the exclusion.
+async function preview() {
+  const {analysis, selection} = state, current = () => state.analysis === analysis && state.selection === selection;
+  const table = ask('draw', {analysis, selection, options: {preview: ''}, sections: ['coefficients']});
+  const next = excluding(analysis, selection);
+  if (next !== analysis && !drawing) {
+    const sent = message(next, []);
+    ahead = {key: keyOf(sent), reply: table.then(() => current() && ask('draw', sent)).catch(() => null)};
+  }
+  const reply = await table.catch(report);
+  if (reply && current()) fillSections(reply.sections);
+}

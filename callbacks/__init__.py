@@ -1,0 +1,1 @@
+"""What happens on a gesture. Statistics are the library's; these only pass messages."""

@@ -1,0 +1,163 @@
+"""One request for each gesture: a refit, a selection or a hover."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Literal
+
+import flask
+import numpy as np
+import orjson
+from pydantic import Field, FiniteFloat
+
+from callbacks.messages import api, received, reply
+from components.hover import hover as hover_text
+from components.page import SECTIONS, Page
+from components.panels import heading
+from components.sidebar import picker_props
+from fitlens.analysis import Value
+from fitlens.errors import InputError
+from fitlens.plots import PANELS, picking
+from fitlens.plots.figure import Drawing, Look
+from fitlens.plots.frame import Frame, frame_for
+from fitlens.plots.plot import Panel
+from fitlens.words import find
+from fitlens.workspace import model_key
+
+Pair = tuple[FiniteFloat, FiniteFloat]
+
+
+class Axes(Value):
+    x: Pair
+    y: Pair
+    zoomed: bool = False
+    subject: str  # what they were axes of; they are dropped when that changes
+
+
+class Shown(Value):
+    """A panel on the screen."""
+
+    kind: str
+    fixed: dict[str, str] = {}
+    width: int = Field(ge=100, le=4000)
+    height: int = Field(ge=80, le=3000)
+    axes: Axes | None = None
+
+    @property
+    def panel(self) -> Panel:
+        return PANELS[find(self.kind, PANELS, "panel")]
+
+
+class Gesture(Value):
+    panel: str
+    outline: list[Pair] = Field(min_length=1, max_length=5000)  # one point for a click
+    add: bool = False
+
+
+class Screen(Page):
+    theme: Literal["light", "dark"] = "light"
+    density: float = Field(1, ge=1, le=2)
+    panels: dict[str, Shown] = Field({}, max_length=100)
+    sections: list[str] = []
+    pickers: bool = False
+    gesture: Gesture | None = None
+
+    def choices(self, name: str) -> dict[str, str]:
+        shown = self.panels[name]
+        return shown.panel.settle(self.scene, self.under(name) | shown.fixed)
+
+    def subject(self, name: str) -> str:
+        return repr((model_key(self.analysis), self.panels[name].kind, self.choices(name)))
+
+    def drawing(self, name: str) -> Drawing:
+        shown, before = self.panels[name], None
+        points, axes = shown.panel.points(self.scene, self.choices(name)), shown.axes
+        if axes and axes.subject == self.subject(name) and axes.x[0] < axes.x[1] and axes.y[0] < axes.y[1]:
+            before = Frame(shown.width, shown.height, axes.x, axes.y, axes.zoomed)
+        frame = frame_for(points, shown.width, shown.height, before)
+        return Drawing(self.scene, points, frame, Look(self.theme, self.density, self.under("guide")))
+
+    def rendered(self) -> dict[str, str]:
+        return {
+            name: "".join(SECTIONS[find(name, SECTIONS, "section")].stages(self)) for name in self.sections
+        }
+
+
+@api.post("/draw")
+def draw() -> flask.Response:
+    screen, answer = received(Screen), dict[str, Any]()
+    with suppress(InputError):  # the section "problem" says why
+        answer["props"] = picker_props(screen.analysis) if screen.pickers else {}
+        answer["rowsUsed"] = screen.scene.fit.n
+        answer["panels"] = {name: _panel(screen, name) for name in screen.panels}
+    return reply(answer | {"sections": screen.rendered()})
+
+
+def _panel(screen: Screen, name: str) -> dict[str, Any]:
+    """One panel's trouble is shown in that panel alone."""
+    shown, choices, answer = screen.panels[name], {}, dict[str, Any]()
+    try:
+        choices = screen.choices(name)
+        drawing = screen.drawing(name)
+        axes = {
+            "x": drawing.frame.x,
+            "y": drawing.frame.y,
+            "zoomed": drawing.frame.zoomed,
+            "subject": screen.subject(name),
+        }
+        answer = {"figure": drawing.figure(), "marks": drawing.marks(screen.selected), "axes": axes}
+    except InputError as error:
+        answer = {"trouble": str(error)}
+    except Exception:
+        flask.current_app.logger.exception("Could not draw the panel %s", shown.kind)
+        answer = {"trouble": "This plot could not be drawn. The server's log says why."}
+    return answer | {"heading": str(heading(name, shown.panel, screen.scene, choices, shown.fixed))}
+
+
+@api.post("/select")
+def select() -> flask.Response:
+    """Apply a click or a lasso, if there is one, and mark the selection in every panel."""
+    screen = received(Screen)
+    if gesture := screen.gesture:
+        rows, before = (
+            _reached(screen.drawing(gesture.panel), gesture) + 1,
+            screen.selection if gesture.add else [],
+        )
+        combine = np.setxor1d if len(gesture.outline) == 1 else np.union1d
+        screen = screen.model_copy(update={"selection": combine(np.array(before, int), rows).tolist()})
+    marks = {name: screen.drawing(name).marks(screen.selected) for name in screen.panels}
+    return reply({"selection": screen.selection, "marks": marks, "sections": screen.rendered()})
+
+
+@api.post("/hover")
+def hover() -> flask.Response:
+    screen = received(Screen)
+    if gesture := screen.gesture:
+        drawing = screen.drawing(gesture.panel)
+        if len(rows := _reached(drawing, gesture)):
+            text = hover_text(screen.scene, drawing.points.plot, rows[0])
+            return reply({"html": str(text), "at": np.ravel(drawing.frame.place(drawing.points, rows))})
+    return reply({})
+
+
+def _reached(drawing: Drawing, gesture: Gesture) -> np.ndarray:
+    if len(gesture.outline) > 1:
+        return picking.enclosed(drawing.points, drawing.frame, np.array(gesture.outline))
+    row = picking.nearest(drawing.points, drawing.frame, *gesture.outline[0])
+    return np.array([] if row is None else [row], int)
+
+
+@api.post("/section/<name>")
+def section(name: str) -> flask.Response:
+    """A line of JSON for each stage. A browser that hangs up stops the work at the next one."""
+    stages = SECTIONS[find(name, SECTIONS, "section")].stages(received(Page))
+    gone = flask.request.environ.get("waitress.client_disconnected", bool)
+
+    def lines() -> Iterator[bytes]:
+        while not gone() and (stage := next(stages, None)) is not None:
+            yield orjson.dumps(stage, option=orjson.OPT_APPEND_NEWLINE)
+
+    return flask.Response(
+        flask.stream_with_context(lines()),
+        mimetype="application/x-ndjson",
+        headers={"X-Accel-Buffering": "no"},
+    )

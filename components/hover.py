@@ -1,0 +1,34 @@
+"""What a hover says about a row."""
+
+import htpy as h
+import numpy as np
+
+from fitlens.data.columns import as_text
+from fitlens.model.measures import FULL_LEVERAGE, NAMES
+from fitlens.plots.plot import Plot
+from fitlens.scene import Scene
+from fitlens.words import number, shorten
+
+MEASURES = ["fitted", "residual", "studentized", "leverage", "cooks_d", "dffits"]
+MOST_VALUES = 12
+
+
+def hover(scene: Scene, plot: Plot, position: int) -> h.Node:
+    fit, (name,) = scene.fit, scene.names(np.array([position]))
+    columns = dict.fromkeys(
+        filter(None, [*fit.formula.columns[:MOST_VALUES], fit.design.weights_name, scene.colour])
+    )
+    values = {column: shorten(as_text(fit.data[column].iloc[position]), 30) for column in columns}
+    measures = {NAMES[measure]: getattr(fit.measures, measure)[position] for measure in MEASURES}
+    if not fit.measures.leverage[position] >= FULL_LEVERAGE:
+        measures.setdefault(plot.y_title, plot.y[position])
+        remark = None if fit.used[position] else "Excluded: shown where the current model puts it."
+    else:
+        remark = "Leverage 1: the fit must pass through this row, so its influence is undefined."
+    known = {title: number(value) for title, value in measures.items() if not np.isnan(value)}
+    row = f"Row {fit.data.index[position]}"
+    return h.fragment[
+        h.h3[row] if row == f"Row {name}" else h.h3[shorten(name, 60), h.small[row.lower()]],
+        h.p[remark] if remark else None,
+        [h.dl[[(h.dt[key], h.dd[value]) for key, value in part.items()]] for part in (values, known)],
+    ]

@@ -1,0 +1,117 @@
+"""What the browser says about the page, and the sections of HTML that are rendered from it.
+
+A section is a function from the Page to HTML, shown in a placeholder of the same name. The browser asks
+only for those in view. Inside one, `action` makes a button act and `option` makes an input remembered.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import htpy as h
+import numpy as np
+import orjson
+from dash import html
+
+from fitlens import workspace
+from fitlens.analysis import Analysis, Source, Value
+from fitlens.errors import InputError
+from fitlens.scene import Scene
+
+When = Literal["draw", "selection", "later"]
+
+
+class Page(Value):
+    analysis: Analysis
+    selection: list[int] = []
+    options: dict[str, str] = {}  # how things are shown; not undone, and not part of the analysis
+    draft: Source | None = None  # a file being previewed
+
+    @cached_property
+    def scene(self) -> Scene:
+        return workspace.scene(self.analysis)
+
+    @cached_property
+    def selected(self) -> np.ndarray:
+        """The selection's positions."""
+        return np.flatnonzero(workspace.mask(self.selection, len(workspace.data(self.analysis))))
+
+    def under(self, prefix: str) -> dict[str, str]:
+        """The options named prefix.something."""
+        start = prefix + "."
+        return {
+            name.removeprefix(start): value for name, value in self.options.items() if name.startswith(start)
+        }
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    render: Callable[[Page], Any]
+    when: When
+
+    def placeholder(self, class_name: str = "") -> html.Div:
+        marks: dict[str, Any] = {"data-section": self.name, "data-when": self.when}
+        return html.Div(className=class_name, **marks)
+
+    def nested(self) -> h.Element:
+        """A placeholder for use inside another section."""
+        return h.div(data_section=self.name, data_when=self.when)
+
+    def stages(self, page: Page) -> Iterator[str]:
+        """The HTML. A slow section is a generator, which shows its progress by yielding it several times."""
+        try:
+            content = self.render(page)
+            for stage in content if isinstance(content, Iterator) else [content]:
+                yield str(h.fragment[stage])
+        except InputError as error:
+            yield str(h.p(".quiet")[str(error)] if self.when == "later" else "")
+
+
+SECTIONS: dict[str, Section] = {}
+
+
+def section(when: When) -> Callable[[Callable[[Page], Any]], Section]:
+    """Register a section: sent with each "draw" of the panels, with each "selection" too, or "later"."""
+
+    def register(render: Callable[[Page], Any]) -> Section:
+        SECTIONS[render.__name__] = Section(render.__name__, render, when)
+        return SECTIONS[render.__name__]
+
+    return register
+
+
+def action(name: str, *arguments: object) -> dict[str, Any]:
+    """The attributes that make a click run one of the actions in assets/js/actions.js."""
+    return {
+        "data-action": name,
+        "data-args": orjson.dumps(arguments, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+    }
+
+
+def option(name: str) -> dict[str, Any]:
+    return {"data-option": name, "name": name}
+
+
+def menu(attributes: Mapping[str, Any], label: str, choices: Mapping[str, str], chosen: str) -> h.Element:
+    entries = [h.option(value=value, selected=value == chosen)[text] for value, text in choices.items()]
+    return h.select(dict(attributes), aria_label=label)[entries]
+
+
+def segments(name: str, label: str, choices: Mapping[str, str], chosen: str) -> h.Element:
+    return h.div(".segments", role="radiogroup", aria_label=label)[
+        [
+            h.label[h.input(option(name), type="radio", value=value, checked=value == chosen), text]
+            for value, text in choices.items()
+        ]
+    ]
+
+
+def choice(page: Page, name: str, choices: Mapping[str, str]) -> str:
+    """The option's value if it is still one of the choices, or else the first."""
+    return page.options[name] if page.options.get(name) in choices else next(iter(choices), "")
+
+
+def icon_button(icon: str, label: str, attributes: Mapping[str, Any]) -> h.Element:
+    return h.button(f".icon.{icon}", dict(attributes), type="button", title=label, aria_label=label)

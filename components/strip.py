@@ -1,0 +1,86 @@
+"""Above and below the plots: the fit in one line, the tools, the legend, and what went wrong."""
+
+import htpy as h
+import numpy as np
+
+from components.page import Page, action, choice, option, section, segments
+from fitlens import workspace
+from fitlens.errors import InputError
+from fitlens.plots import theme
+from fitlens.plots.guides import GUIDES
+from fitlens.words import count, number
+
+TOOLS = {"box": "Box", "lasso": "Lasso", "zoom": "Zoom", "pan": "Pan"}
+
+
+@section("draw")
+def summary(page: Page) -> h.Node:
+    fit, ghost = page.scene.fit, page.scene.ghost
+
+    def figure(name: str, meaning: str, values: list[str]) -> h.Element:
+        before = h.span(".before", title="With all rows")[values[0], " → "] if ghost else None
+        return h.span(".figure")[h.abbr(title=meaning)[name], before, h.b[values[-1]]]
+
+    both = [each.summary for each in (ghost, fit) if each]
+    return [
+        h.span(".figure")[h.b[f"{fit.n:,}"], f" of {count(len(fit.data), 'row')}"],
+        figure(
+            "R²" if fit.formula.intercept else "Uncentred R²",
+            "Share of variance explained",
+            [f"{s.r2:.3f}" for s in both],
+        ),
+        figure("s", "Residual standard error", [number(s.sigma) for s in both]),
+    ]
+
+
+@section("draw")
+def tools(page: Page) -> h.Node:
+    fields = [
+        h.label[
+            h.span[guide.name],
+            h.input(option(f"guide.{name}"), value=page.under("guide").get(name, guide.default), size=10),
+            h.span(".quiet")[f"× {guide.unit}".replace("× /", "/ ") if guide.unit else ""],
+        ]
+        for name, guide in GUIDES.items()
+    ]
+    return [
+        segments("tool", "What dragging does", TOOLS, choice(page, "tool", TOOLS)),
+        h.details(".popup.guides")[
+            h.summary(".button")["Guides"],
+            h.div[h.p(".quiet")["Where the dotted lines go. Leave a box empty for none."], fields],
+        ],
+    ]
+
+
+@section("draw")
+def legend(page: Page) -> h.Node:
+    scene, groups = page.scene, page.scene.groups
+    keys = {"line": "Fit", "smooth": "Smoother", "guide": "Guide"}
+    if scene.fit.is_excluded.any():
+        keys |= {"ghost": "All rows", "excluded": "Excluded"}
+    entries = [h.span[h.i(f".key.{style}"), name] for style, name in keys.items()]
+    if groups:
+        names = groups.names + ["other or missing"] * bool(np.any(groups.codes == len(groups.names)))
+        colours = theme.group_colours(len(groups.names), groups.ordered)
+        entries.append(h.b[scene.colour])
+        entries += [
+            h.span[h.i(style=f"color:{colour}")[symbol], name]
+            for name, colour, symbol in zip(names, colours, theme.SYMBOLS.values(), strict=False)
+        ]
+    return entries
+
+
+@section("draw")
+def problem(page: Page) -> h.Node:
+    try:
+        workspace.scene(page.analysis)
+    except InputError as error:
+        cure = h.button(".button", action("exclude", error.rows))[f"Exclude {count(len(error.rows), 'row')}"]
+        return h.div(".card", role="alert")[
+            h.h2["This model cannot be fitted"],
+            h.p[str(error)],
+            h.div(".buttons")[
+                h.button(".button.primary", action("undo"))["Undo"], cure if error.rows else None
+            ],
+        ]
+    return None

@@ -1,0 +1,3 @@
+from fitlens.cli import main
+
+main()

@@ -1,0 +1,91 @@
+"""The Analysis: one small value that says everything about a person's work, bar the table itself."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from fitlens.data.columns import as_numbers, kind, label_column
+from fitlens.data.examples import EXAMPLES
+from fitlens.data.table import Reading, Table
+from fitlens.errors import InputError
+from fitlens.model.formula import write_formula
+from fitlens.model.syntax import quote
+from fitlens.words import find
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Source(Value):
+    key: str  # of an upload in the store, or an example's name
+    name: str = Field(max_length=500)
+    reading: Reading = Reading()
+
+
+class Exclusion(Value):
+    rows: list[int]
+    reason: str = ""
+
+
+class Analysis(Value):
+    version: Literal[1] = 1
+    source: Source
+    kinds: dict[str, Literal["number", "category"]] = {}
+    bases: dict[str, str] = {}
+    formula: str
+    weights: str | None = None
+    label: str | None = None
+    colour: str | None = None
+    excluded: list[Exclusion] = []
+
+    @property
+    def excluded_rows(self) -> list[int]:
+        return [row for exclusion in self.excluded for row in exclusion.rows]
+
+    def but(self, **changes: object) -> "Analysis":
+        return self.model_copy(update=changes)
+
+
+def example(name: str) -> Analysis:
+    chosen = EXAMPLES[name := find(name, EXAMPLES, "example")]
+    return Analysis(source=Source(key=name, name=f"{name}.csv"), formula=chosen.formula, label=chosen.label)
+
+
+def first_look(source: Source, data: pd.DataFrame) -> Analysis:
+    """A model to start from: the last numeric column on a few of the others."""
+    head = data.iloc[:: len(data) // 2000 + 1]
+    numeric = [name for name in data if kind(head[name]) == "number" and head[name].nunique() > 1]
+    full = [name for name in numeric if head[name].notna().mean() > 0.5] or numeric
+    measured = [name for name in full if not _counts_rows(data[name])] or full or list(data.columns)
+    response = "y" if "y" in measured else measured[-1]
+    others = [name for name in measured if name != response] or [name for name in full if name != response]
+    groups = [
+        name for name in data if kind(head[name]) == "category" and 1 < head[name].nunique() <= len(head) / 3
+    ]
+    predictors = (others or groups[:1])[: min(max(len(data) // 5, 1), 6)]
+    formula = write_formula(quote(response), map(quote, predictors))
+    return Analysis(source=source, formula=formula, label=label_column(data))
+
+
+def _counts_rows(values: pd.Series) -> bool:
+    return bool(np.all(np.diff(as_numbers(values)) == 1))
+
+
+def reopened(current: Analysis, source: Source, read: Callable[[Source], Table]) -> Analysis:
+    """The analysis of a newly read file. If it is the current file, as much of the work as still applies."""
+    table = read(source)
+    fresh = first_look(source, table.data)
+    if source.key != current.source.key:
+        return fresh
+    try:
+        before = read(current.source)
+    except InputError:
+        return fresh
+    start = [(t.reading.sheet, t.reading.header_row, "units" in t.reading.keep) for t in (before, table)]
+    same_rows = start[0] == start[1] and max(current.excluded_rows, default=0) <= len(table.data)
+    kept = current.but(source=source) if list(before.data) == list(table.data) else fresh
+    return kept.but(excluded=current.excluded if same_rows else [])

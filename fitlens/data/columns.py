@@ -1,0 +1,89 @@
+"""What kind of thing a column holds, and its values as numbers, levels or text."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from fitlens.errors import InputError
+from fitlens.words import find
+
+Kind = Literal["number", "date", "category"]
+EPOCH = pd.Timestamp("1970-01-01")
+
+
+def kind(values: pd.Series) -> Kind:
+    if types.is_datetime64_any_dtype(values):
+        return "date"
+    if values.dtype == object:
+        numeric = types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float", "decimal")
+        return "number" if numeric else "category"
+    numeric = types.is_any_real_numeric_dtype(values) or types.is_timedelta64_dtype(values)
+    return "number" if numeric else "category"
+
+
+def as_numbers(values: pd.Series) -> np.ndarray:
+    """Floats, NaN where missing. Dates count days since 1970, as in R; durations count days."""
+    if kind(values) == "date":
+        values = values.dt.tz_localize(None) - EPOCH
+    if types.is_timedelta64_dtype(values):
+        values = values / pd.Timedelta(days=1)
+    if values.dtype == np.float64:
+        return values.to_numpy()
+    return values.to_numpy(dtype=float, na_value=np.nan)
+
+
+def as_levels(values: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's level number (-1 where missing) and the levels: sorted, or in a Categorical's own order."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values.cat.codes.to_numpy(), [as_text(level) for level in values.cat.categories]
+    codes, found = pd.factorize(values, sort=kind(values) != "category")
+    levels = [as_text(level) for level in found.tolist()]
+    if kind(values) != "category":
+        return codes, levels
+    ordered = sorted(set(levels), key=lambda level: (level.casefold(), level.swapcase()))
+    return np.append(pd.Index(ordered).get_indexer(pd.Index(levels)), -1)[codes], ordered
+
+
+def as_text(value: Any) -> str:
+    """One cell, as it would be typed."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if types.is_scalar(value) and pd.isna(value):
+        return ""
+    if isinstance(value, float | np.floating):
+        return f"{value + 0.0:.15g}"
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
+
+
+def label_column(data: pd.DataFrame) -> str | None:
+    """The first text column that names the rows, if there is one."""
+    head = data.head(2000)
+    texts = (name for name in data.columns if kind(head[name]) == "category")
+    return next((name for name in texts if head[name].nunique() > max(0.9 * len(head), 2)), None)
+
+
+def retype(data: pd.DataFrame, kinds: Mapping[str, str], bases: Mapping[str, str]) -> pd.DataFrame:
+    """Switch columns to "number" or "category", and put the chosen base level of each factor first."""
+    data = data.copy(deep=False)
+    for name in {**kinds, **bases}:
+        values = data[find(name, data.columns, "column")]
+        if kinds.get(name) == "number":
+            data[values.name] = _numbers_from(values)
+        elif kinds.get(name) == "category" or kind(values) == "category":
+            codes, levels = as_levels(values)
+            factor = pd.Categorical.from_codes(codes, pd.Index(levels))
+            first = sorted(levels, key=lambda level: level != bases.get(name))
+            data[values.name] = factor.reorder_categories(first)
+    return data
+
+
+def _numbers_from(values: pd.Series) -> np.ndarray:
+    if kind(values) != "category" or types.is_bool_dtype(values):
+        return as_numbers(values)
+    numbers = as_numbers(pd.to_numeric(values.astype("str"), errors="coerce"))
+    if np.isnan(numbers).all():
+        raise InputError(f"No value of {values.name} is a number, so it stays a category.")
+    return numbers

@@ -1,0 +1,42 @@
+"""A fit beside the same model on all rows."""
+
+import numpy as np
+import pandas as pd
+
+from fitlens.model.design import build_design
+from fitlens.model.fit import Fit
+from fitlens.model.variables import Factor
+
+
+def rebased(baseline: Fit, fit: Fit) -> Fit:
+    """`baseline` with each factor's base level as in `fit`, so that a coefficient means the same in both.
+
+    They differ when every row of a base level has been excluded.
+    """
+    levels = {}
+    for node, factor in fit.design.variables.items():
+        if isinstance(factor, Factor):
+            base, known = factor.levels[0], baseline.design.learned[node]
+            if base != known[0] and base in known:
+                levels[node] = [base, *(level for level in known if level != base)]
+    if not levels:
+        return baseline
+    excluded = baseline.is_excluded
+    return Fit(build_design(fit.data, fit.formula, fit.design.weights_name, excluded, levels), excluded)
+
+
+def changes(before: pd.DataFrame, after: pd.DataFrame, alpha: float = 0.05) -> dict[str, list[str]]:
+    """For each coefficient in both tables whose conclusion differs, what changed."""
+    earlier = dict(zip(before.index, before.to_numpy(), strict=True))
+    estimate, p = (after.columns.get_loc(name) for name in ("estimate", "p"))
+    found = {}
+    for name, now in zip(after.index, after.to_numpy(), strict=True):
+        then = earlier.get(name, now)
+        words = ["sign flipped"] if np.sign(then[estimate]) * np.sign(now[estimate]) < 0 else []
+        if then[p] < alpha <= now[p]:
+            words.append("no longer significant")
+        if now[p] < alpha <= then[p]:
+            words.append("now significant")
+        if words:
+            found[name] = words
+    return found

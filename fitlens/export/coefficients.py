@@ -1,0 +1,75 @@
+"""The coefficients of several fits side by side, in numbers and interval bars."""
+
+from collections.abc import Mapping
+
+import htpy as h
+import numpy as np
+import pandas as pd
+
+from fitlens.diagnostics.comparison import changes
+from fitlens.words import number, p_value
+
+HEADINGS = {"all": "All rows", "now": "Now", "preview": "If excluded"}
+
+
+def comparison(
+    tables: Mapping[str, pd.DataFrame], labels: Mapping[str, str], alpha: float = 0.05
+) -> h.Element:
+    """`tables` holds a table of coefficients under some of HEADINGS' keys, and `labels` the rows to show."""
+    rows = {
+        fit: dict(zip(table.index, table[["estimate", "lower", "upper", "p"]].to_numpy(), strict=True))
+        for fit, table in tables.items()
+    }
+    flags = {
+        later: changes(tables[earlier], tables[later], alpha)
+        for earlier, later in (("all", "now"), ("now", "preview"))
+        if earlier in tables and later in tables
+    }
+    return h.table(".comparison")[
+        h.thead[h.tr[h.td, (h.th(f".{fit}", scope="col")[HEADINGS[fit]] for fit in tables)]],
+        (
+            _coefficient(
+                label,
+                {fit: rows[fit].get(name) for fit in tables},
+                {fit: flags[fit].get(name, []) for fit in flags},
+                alpha,
+            )
+            for name, label in labels.items()
+        ),
+    ]
+
+
+def _coefficient(
+    label: str, fits: dict[str, np.ndarray | None], flags: dict[str, list[str]], alpha: float
+) -> h.Element:
+    known = {fit: values for fit, values in fits.items() if values is not None}
+    low, high = min(0, *(v[1] for v in known.values())), max(0, *(v[2] for v in known.values()))
+
+    def at(value: float) -> float:
+        return 100 * (value - low) / ((high - low) or 1)
+
+    def cell(fit: str) -> h.Element:
+        if fit not in known:
+            return h.td(f".{fit}", title="Not estimable")["–"]
+        estimate, lower, upper, p = known[fit]
+        return h.td(f".{fit}", title=f"{1 - alpha:.0%} interval: {number(lower)} to {number(upper)}")[
+            h.b[number(estimate)], h.small[p_value(p, prefix=True)]
+        ]
+
+    bars = [
+        h.div(f".bar.{fit}", style=f"--from:{at(lower):.1f}%;--to:{at(upper):.1f}%;--at:{at(estimate):.1f}%")
+        for fit, (estimate, lower, upper, _) in known.items()
+    ]
+    badges = [
+        h.span(f".flag.{fit}")[("If excluded: " if fit == "preview" else "") + ", ".join(words)]
+        for fit, words in flags.items()
+        if words
+    ]
+    return h.tbody(class_={"changed": bool(flags.get("now"))})[
+        h.tr[h.th(scope="row", title=label)[label], map(cell, fits)],
+        h.tr[
+            h.td(colspan=len(fits) + 1)[
+                h.div(".bars", style=f"--zero:{at(0):.1f}%", aria_hidden="true")[bars], badges
+            ]
+        ],
+    ]

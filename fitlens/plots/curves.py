@@ -1,0 +1,82 @@
+"""A plot's lines, bands and guides as Plotly traces."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fitlens.model.fit import Fit
+from fitlens.plots.frame import Frame
+from fitlens.plots.guides import guide_values
+from fitlens.plots.labels import Box, text_width
+from fitlens.plots.plot import Curve, Guides, Plot, Rule
+from fitlens.words import MINUS
+
+# From back to front: each style's colour, width and dashes.
+STYLES = {
+    "band": ("point", 0, "solid"),
+    "stem": ("border", 1.2, "solid"),
+    "guide": ("guide", 1, "2px,3px"),
+    "ghost": ("muted", 1.5, "6px,4px"),
+    "line": ("ink", 1.2, "solid"),
+    "smooth": ("smooth", 2, "solid"),
+}
+
+
+def resolve(plot: Plot, frame: Frame, fit: Fit, settings: dict[str, str]) -> list[Curve]:
+    """Every line of the plot as points, given the axes and the user's guides."""
+    lines = [
+        line
+        for item in plot.curves
+        for line in (_guides(item, frame, fit, settings) if isinstance(item, Guides) else [item])
+    ]
+    return [_across(line, frame) if isinstance(line, Rule) else line for line in lines]
+
+
+def curve_traces(curves: list[Curve], colours: dict[str, str]) -> list[dict[str, Any]]:
+    """One trace for each style in use, as traces are slow to draw."""
+    traces = []
+    for style, (colour, width, dash) in STYLES.items():
+        if chosen := [curve for curve in curves if curve.style == style]:
+            x = np.concatenate([np.append(curve.x, np.nan) for curve in chosen])[:-1]
+            y = np.concatenate([np.append(curve.y, np.nan) for curve in chosen])[:-1]
+            line = {"color": colours[colour], "width": width, "dash": dash}
+            fill = {"fill": "toself", "fillcolor": colours[colour] + "26"} if style == "band" else {}
+            traces.append(
+                {"meta": style, "mode": "lines", "x": x.tolist(), "y": y.tolist(), "line": line, **fill}
+            )
+    return traces
+
+
+def captions(curves: list[Curve], frame: Frame) -> list[tuple[str, Box]]:
+    """The guides' labels and their boxes, beside each line's last point in view, where there is room."""
+    (width, height), found = frame.area, list[tuple[str, Box]]()
+    for curve in curves:
+        x, y = np.asarray(curve.x, float), np.asarray(curve.y, float)
+        if curve.label and (inside := frame.holds(x, y)).any():
+            across, down = frame.pixels(x[inside][-1], y[inside][-1])
+            size = text_width(curve.label) * 0.85
+            left, top = min(across + 3, width - size - 1), min(max(down - 12, 0), height - 12)
+            box = (left, top, left + size, top + 11)
+            if not any(box[0] < b[2] and box[2] > b[0] and box[1] < b[3] and box[3] > b[1] for _, b in found):
+                found.append((curve.label, box))
+    return found
+
+
+def _guides(guides: Guides, frame: Frame, fit: Fit, settings: dict[str, str]) -> Iterator[Curve | Rule]:
+    for label, value in guide_values(guides.measure, fit, settings).items():
+        for sign in (1,) if guides.around is None else (1, -1):
+            if guides.contour:
+                x = frame.x[0] + (frame.x[1] - frame.x[0]) * np.linspace(0, 1, 48) ** 1.5
+                yield Curve("guide", x, sign * guides.contour(value, x), f"D = {label}" if sign > 0 else "")
+            else:
+                text = f"{guides.around or ''}{MINUS if sign < 0 else '+' if guides.around else ''}{label}"
+                # A residual's lines can be read off the axis.
+                text = "" if guides.measure == "residual" else text
+                yield Rule("guide", (guides.around or 0) + sign * value, 0, text, guides.upright)
+
+
+def _across(rule: Rule, frame: Frame) -> Curve:
+    if rule.upright:
+        return Curve(rule.style, [rule.at] * 2, frame.y[::-1], rule.label)
+    return Curve(rule.style, frame.x, rule.at + rule.slope * np.array(frame.x), rule.label)

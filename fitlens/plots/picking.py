@@ -1,0 +1,39 @@
+"""Which rows a click or a lasso reaches. It works from coordinates, so rows drawn in an image count too."""
+
+import numpy as np
+
+from fitlens.plots.frame import Frame
+from fitlens.plots.plot import Points
+
+REACH = 10  # pixels
+
+
+def nearest(points: Points, frame: Frame, x: float, y: float) -> int | None:
+    """The position of the row under the pointer."""
+    plot, margin = points.plot, REACH * (frame.x[1] - frame.x[0]) / frame.area[0]
+    rise = REACH * (frame.y[1] - frame.y[0]) / frame.area[1]
+    close = Frame(0, 0, (x - margin, x + margin), (y - rise, y + rise)).holds(plot.x, plot.y)
+    rows = np.concatenate([points.prominent, points.excluded, np.flatnonzero(close & points.used)])
+    across, down = frame.pixels(*frame.place(points, rows))
+    pointer = frame.pixels(np.array(x), np.array(y))
+    distance = np.hypot(across - pointer[0], down - pointer[1])
+    within = distance <= np.maximum(points.diameters(rows, 0) / 2, REACH)
+    if len(rows) > len(points.prominent) + len(points.excluded) + 30:  # in a crowd, the marker on top wins
+        distance[: len(points.prominent) + len(points.excluded)] -= 2.5
+    return int(rows[within][distance[within].argmin()]) if within.any() else None
+
+
+def enclosed(points: Points, frame: Frame, outline: np.ndarray) -> np.ndarray:
+    """The positions of the rows inside a polygon, by the even-odd rule."""
+    (left, bottom), (right, top) = outline.min(axis=0), outline.max(axis=0)
+    near = Frame(0, 0, (left, right), (bottom, top)).holds(points.plot.x, points.plot.y)
+    rows = np.concatenate([points.excluded, np.flatnonzero(near & points.used)])
+    x, y = frame.place(points, rows)
+    order = np.argsort(y)  # so that each edge need only meet the rows level with it
+    rows, x, y = rows[order], x[order], y[order]
+    inside = np.zeros(len(rows), bool)
+    for (x0, y0), (x1, y1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
+        if y0 != y1:
+            level = slice(*np.searchsorted(y, sorted((y0, y1))))
+            inside[level] ^= x[level] < x0 + (y[level] - y0) * ((x1 - x0) / (y1 - y0))
+    return np.sort(rows[inside & frame.holds(x, y)])

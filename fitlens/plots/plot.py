@@ -1,0 +1,174 @@
+"""The description that every panel shares. From it come drawing, linking, theming and export."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitlens.errors import InputError
+from fitlens.scene import Scene
+
+Range = tuple[float, float]
+Style = Literal["band", "stem", "guide", "ghost", "line", "smooth"]
+Choices = Mapping[str, str] | Callable[[Scene], Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A line, broken at each NaN. Its label goes at its last point."""
+
+    style: Style
+    x: ArrayLike
+    y: ArrayLike
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A straight line across the plot: y = at + slope x, or x = at if it is upright."""
+
+    style: Style
+    at: float
+    slope: float = 0
+    label: str = ""
+    upright: bool = False
+
+
+@dataclass(frozen=True)
+class Guides:
+    """A measure's reference lines, wherever the user has set them; on both sides of `around`, if given."""
+
+    measure: str
+    around: float | None = None
+    upright: bool = False
+    contour: Callable[[float, np.ndarray], np.ndarray] | None = None  # y at each x, if the lines are curved
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """One point for each row of the table; NaN where a row has no place. A plot may be of curves alone."""
+
+    x: np.ndarray
+    y: np.ndarray
+    x_title: str
+    y_title: str
+    curves: Sequence[Curve | Rule | Guides] = ()
+    notable: Sequence[np.ndarray] = ()  # the rows that are largest in size on each of these get labels
+    area: np.ndarray | None = None  # of the bubbles
+    show_x: Sequence[float] = ()  # values that the axes must take in
+    show_y: Sequence[float] = ()
+    levels: Sequence[str] = ()  # names for x = 0, 1, ...
+    dates: bool = False  # x counts days
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A plot's rows, sorted by how each is shown."""
+
+    plot: Plot
+    used: np.ndarray  # a mask
+    undefined: np.ndarray  # positions of used rows with no value here, which are drawn at 0 as crosses
+    excluded: np.ndarray  # positions of the excluded rows that have a place
+
+    @cached_property
+    def extent(self) -> tuple[Range, Range]:
+        where = True if self.used.all() else self.used
+        x, y = (
+            (
+                np.min(show, initial=values.min(where=where, initial=np.inf)),
+                np.max(show, initial=values.max(where=where, initial=-np.inf)),
+            )
+            for values, show in ((self.plot.x, self.plot.show_x), (self.plot.y, self.plot.show_y))
+        )
+        return x, y
+
+    @cached_property
+    def notable(self) -> np.ndarray:
+        each = 3 if len(self.plot.notable) == 1 else 2
+        ranked = [self.largest(score, each) for score in self.plot.notable]
+        turns = [rows[k] for k in range(each) for rows in ranked if k < len(rows)]
+        return np.array(list(dict.fromkeys([*self.undefined[:2], *turns])), int)
+
+    @cached_property
+    def prominent(self) -> np.ndarray:
+        """The rows that stay markers when the rest become an image."""
+        bubbles = [] if self.plot.area is None else self.largest(self.plot.area, 30)
+        return np.unique(np.concatenate([self.notable, self.undefined[:100], bubbles])).astype(int)
+
+    @cached_property
+    def _largest_area(self) -> float:
+        assert self.plot.area is not None
+        return np.abs(self.plot.area[self.largest(self.plot.area, 1)]).max(initial=1e-300)
+
+    def diameters(self, rows: np.ndarray, plain: float) -> np.ndarray:
+        """In pixels. A bubble's area follows its value, down to a size that can still be seen."""
+        if self.plot.area is None:
+            return np.full(len(rows), plain)
+        share = np.minimum(np.abs(self.plot.area[rows]) / self._largest_area, 1)
+        return np.fmax(30 * np.sqrt(share), 0.7 * plain).round(1)
+
+    def largest(self, score: np.ndarray, count: int) -> np.ndarray:
+        """The used rows with the largest scores in size, in order. A sample sets the bar, to spare a sort."""
+        step = len(score) // 2000 + 1
+        sample = np.abs(score[::step][self.used[::step]])
+        sample = np.sort(sample[~np.isnan(sample)])
+        bar = sample[-count] if len(sample) >= count else 0
+        rows = np.flatnonzero((score >= bar) | (score <= -bar))
+        rows = rows[self.used[rows]]
+        return rows[np.argsort(-np.abs(score[rows]), kind="stable")[:count]]
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    help: str
+    build: Callable[..., Plot]
+    choices: Mapping[str, Choices] = field(default_factory=dict)
+
+    def menus(self, scene: Scene) -> dict[str, Mapping[str, str]]:
+        return {name: menu(scene) if callable(menu) else menu for name, menu in self.choices.items()}
+
+    def settle(self, scene: Scene, wanted: Mapping[str, str]) -> dict[str, str]:
+        """Each choice as wanted where the model allows that, or else the first on its menu."""
+        menus = self.menus(scene)
+        if not all(menus.values()):
+            raise InputError("The model has no predictor to show here.")
+        return {
+            name: wanted[name] if wanted.get(name) in menu else next(iter(menu))
+            for name, menu in menus.items()
+        }
+
+    def points(self, scene: Scene, choices: Mapping[str, str]) -> Points:
+        key = (self.build, *choices.values())
+        return scene.remember(key, lambda: _sort_rows(self.build(scene, **choices), scene))
+
+
+PANELS: dict[str, Panel] = {}
+
+
+def panel(title: str, help: str, **choices: Choices) -> Callable[[Callable[..., Plot]], Callable[..., Plot]]:
+    """Register a panel under its function's name. The function takes the scene and each choice."""
+
+    def register(build: Callable[..., Plot]) -> Callable[..., Plot]:
+        PANELS[build.__name__] = Panel(title, help, build, choices)
+        return build
+
+    return register
+
+
+def _sort_rows(plot: Plot, scene: Scene) -> Points:
+    fit, none = scene.fit, np.empty(0, int)
+    if not len(plot.x):
+        return Points(plot, np.empty(0, bool), none, none)
+    placed = np.isfinite(plot.x) & np.isfinite(plot.y)
+    undefined = np.flatnonzero(fit.used & ~placed)
+    if len(undefined) == fit.n:
+        cause = "the fit is perfect" if fit.sigma == 0 else "too few rows are left"
+        raise InputError(f"{plot.y_title} is undefined, because {cause}.")
+    if len(undefined):
+        x, y = (np.where(fit.used & ~np.isfinite(values), 0, values) for values in (plot.x, plot.y))
+        plot = replace(plot, x=x, y=y)
+    return Points(plot, fit.used, undefined, np.flatnonzero(fit.is_excluded & fit.design.usable & placed))

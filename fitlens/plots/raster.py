@@ -1,0 +1,82 @@
+"""Any number of points as one small image. Every point is in it; darker means more of them."""
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from fitlens.plots.frame import Frame
+
+SHADES = 32
+BORDER = 8  # points off the axes land here, and are cropped
+CHUNK = 1 << 15
+
+
+def raster(
+    frame: Frame,
+    x: np.ndarray,
+    y: np.ndarray,
+    colours: Sequence[str],
+    groups: np.ndarray | None = None,
+    *,
+    hidden: np.ndarray | None = None,
+    radius: float = 1.6,
+    hollow: bool = False,
+    faintest: float = 0.5,
+    density: float = 1,
+) -> dict[str, Any]:
+    """A Plotly layout image of the points not `hidden`. `density` is device pixels to a CSS pixel."""
+    width, height = (round(side * density) + 2 * BORDER for side in frame.area)
+    cells = np.empty(len(x), np.intp)
+    for start in range(0, len(x), CHUNK):
+        part = slice(start, start + CHUNK)
+        with np.errstate(all="ignore"):
+            across, down = frame.pixels(x[part], y[part])
+            across = np.fmin(np.fmax(across * density + BORDER, 0), width - 1).astype(np.int32)
+            down = np.fmin(np.fmax(down * density + BORDER, 0), height - 1).astype(np.int32)
+        cells[part] = down * width + across
+    if hidden is not None:
+        cells[hidden] = 0
+    if groups is not None:
+        cells += groups * (width * height)
+    counts = np.bincount(cells, minlength=len(colours) * width * height).astype(np.float32)
+    layers = counts.reshape(-1, height, width)
+    ink = _stamp(layers, radius * density, hollow)
+
+    total = ink.sum(axis=0)
+    crowding = np.log(np.maximum(total, 1)) * np.float32((1 - faintest) / np.log(max(total.max(), 4)))
+    shades = ((np.minimum(total, 1) * faintest + crowding) * (SHADES - 1) + 0.5).astype(np.uint8)
+    if groups is not None:  # a pixel takes the group that is densest there for its size, so small groups show
+        ink /= np.maximum(layers.sum(axis=(1, 2), keepdims=True), 1)
+        shades += ink.argmax(axis=0).astype(np.uint8) * SHADES
+    (left, right), (bottom, top) = frame.x, frame.y
+    place = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
+    return {"source": _png(shades, colours), "sizing": "stretch", "layer": "below", **place}
+
+
+def _stamp(counts: np.ndarray, radius: float, hollow: bool) -> np.ndarray:
+    """Put a soft-edged disc or ring on each counted pixel, and crop the border."""
+    _, height, width = counts.shape
+    offsets = np.arange(1 - BORDER, BORDER)
+    distance = np.hypot(offsets, offsets[:, None])
+    cover = np.clip(1 - np.abs(distance - radius) if hollow else radius + 0.5 - distance, 0, 1)
+    cover = (cover * 3).round() / 3
+    ink = np.zeros((len(counts), height - 2 * BORDER, width - 2 * BORDER), np.float32)
+    for weight in np.unique(cover[cover > 0]):
+        weighted = counts * np.float32(weight)
+        for down, across in np.argwhere(cover == weight) + 1:
+            ink += weighted[:, down : down + ink.shape[1], across : across + ink.shape[2]]
+    return ink
+
+
+def _png(shades: np.ndarray, colours: Sequence[str]) -> str:
+    palette = np.empty((len(colours), SHADES, 4), np.uint8)
+    palette[..., :3] = np.array([ImageColor.getrgb(colour) for colour in colours])[:, None]
+    palette[..., 3] = np.linspace(0, 255, SHADES)
+    image, file = Image.fromarray(shades), io.BytesIO()
+    image.putpalette(palette.tobytes(), "RGBA")
+    image.save(file, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

@@ -1,0 +1,111 @@
+"""From an Analysis to its table, fit and scene. Pure functions, behind bounded caches."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache, cached
+
+from fitlens.analysis import Analysis, Source
+from fitlens.data import store
+from fitlens.data.columns import retype
+from fitlens.data.examples import EXAMPLES, FOLDER
+from fitlens.data.reader import read_table
+from fitlens.data.table import Table
+from fitlens.diagnostics.comparison import rebased
+from fitlens.errors import InputError
+from fitlens.model.fit import Fit, fit
+from fitlens.scene import Scene
+from fitlens.words import find
+
+F = TypeVar("F", bound=Callable[..., Any])
+BUDGET = 600 << 20  # bytes, for each cache
+TABLE = {"source", "kinds", "bases"}
+MODEL = {*TABLE, "formula", "weights"}
+
+
+def _cache(fields: set[str] | None, size: Callable[[Any], int], by_rows: bool = False) -> Callable[[F], F]:
+    """Cache by these fields, and `by_rows` excluded. However large its entries, a cache holds from 3 to 150."""
+
+    def key(value: Analysis | Source) -> bytes:
+        rows = sorted(value.excluded_rows) if isinstance(value, Analysis) and by_rows else []
+        return hashlib.sha256(
+            value.model_dump_json(include=fields).encode() + np.array(rows).tobytes()
+        ).digest()
+
+    cache: LRUCache[bytes, Any] = LRUCache(
+        BUDGET, lambda entry: int(np.clip(size(entry), BUDGET / 150, BUDGET / 3))
+    )
+    return cast(Callable[[F], F], cached(cache, key, condition=threading.Condition()))
+
+
+def table(source: Source) -> Table:
+    _check(source)
+    return _table(source)
+
+
+def data(analysis: Analysis) -> pd.DataFrame:
+    """The table with the column types and base levels that the analysis asks for."""
+    _check(analysis.source)
+    return _data(analysis)
+
+
+def scene(analysis: Analysis) -> Scene:
+    _check(analysis.source)
+    return _scene(analysis)
+
+
+def model_key(analysis: Analysis) -> str:
+    """The same for analyses that differ only in their exclusions, labels or colours."""
+    return hashlib.sha256(analysis.model_dump_json(include=MODEL).encode()).hexdigest()[:16]
+
+
+def mask(rows: list[int], length: int) -> np.ndarray:
+    """True at these row numbers."""
+    if rows and not 1 <= min(rows) <= max(rows) <= length:
+        raise InputError(f"The analysis names rows that this table, of {length:,} rows, does not have.")
+    chosen = np.zeros(length, bool)
+    chosen[np.array(rows, int) - 1] = True
+    return chosen
+
+
+def _check(source: Source) -> None:
+    """A deleted upload must not live on in a cache."""
+    if source.key not in EXAMPLES:
+        store.locate(source.key, source.name)
+
+
+@_cache(None, lambda table: 8 * table.data.size)
+def _table(source: Source) -> Table:
+    if source.key in EXAMPLES:
+        return read_table(FOLDER / f"{source.key}.csv", source.reading)
+    return store.table(source.key, source.name, source.reading)
+
+
+@_cache(TABLE, lambda frame: 8 * frame.size)
+def _data(analysis: Analysis) -> pd.DataFrame:
+    return retype(_table(analysis.source).data, analysis.kinds, analysis.bases)
+
+
+@_cache(MODEL, lambda fitted: 2 * fitted.design.matrix.nbytes if fitted else 0)
+def _baseline(analysis: Analysis) -> Fit | None:
+    try:
+        return fit(_data(analysis), analysis.formula, analysis.weights)
+    except InputError:  # the exclusions may cure it; if not, the current fit raises the same error
+        return None
+
+
+@_cache({*MODEL, "label", "colour"}, lambda scene: 200 * len(scene.fit.data), by_rows=True)
+def _scene(analysis: Analysis) -> Scene:
+    frame, whole, rows = _data(analysis), _baseline(analysis), analysis.excluded_rows
+    label, colour = (
+        name and find(name, frame.columns, "column") for name in (analysis.label, analysis.colour)
+    )
+    excluded = mask(rows, len(frame))
+    if whole is None:
+        return Scene(fit(frame, analysis.formula, analysis.weights, rows), None, label, colour)
+    current = whole.excluding(excluded) if rows else whole
+    return Scene(current, rebased(whole, current), label, colour)

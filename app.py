@@ -7,7 +7,8 @@ from importlib.resources import files
 if __name__ == "__main__":
     from fitlens.cli import main
 
-    sys.exit(main(["serve", *sys.argv[1:]]))  # imports this file again, once the options are known
+    main(["serve", *sys.argv[1:]])  # imports this file again, once the options are known
+    sys.exit()
 
 import dash
 import flask
@@ -31,7 +32,7 @@ server.add_url_rule(
 
 app = dash.Dash(
     __name__,
-    server=server,
+    server=server,  # type: ignore[arg-type]
     title="fitlens",
     update_title=None,
     index_string=shell.INDEX,

@@ -90,6 +90,8 @@ def preview(page: Page) -> h.Node:
 def _undo_label(fields: dict[str, Any]) -> str:
     if "keep" in fields or "header_row" in fields:
         return "Bring back"
+    if "text" in fields:
+        return "Leave as text"
     chosen = (MENUS[name][1].get(value, value) for name, value in fields.items() if name in MENUS)
     return next((f"Read as: {label}" for label in chosen), "Change")
 

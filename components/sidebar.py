@@ -39,7 +39,10 @@ def sidebar() -> list[Any]:
                 dmc.Button("Upload file", size="xs", **action("chooseFile")),
                 dmc.Menu(
                     [
-                        dmc.MenuTarget(dmc.Button("Examples", size="xs", variant="default")),
+                        dmc.MenuTarget(
+                            dmc.Button("Examples", size="xs", variant="default", fullWidth=True),
+                            boxWrapperProps={"w": "100%"},
+                        ),
                         dmc.MenuDropdown(examples, className="examples"),
                     ],
                     position="bottom-start",

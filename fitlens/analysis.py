@@ -58,13 +58,15 @@ def example(name: str) -> Analysis:
 def first_look(source: Source, data: pd.DataFrame) -> Analysis:
     """A model to start from: the last numeric column on a few of the others."""
     head = data.iloc[:: len(data) // 2000 + 1]
-    numeric = [name for name in data if kind(head[name]) == "number" and head[name].nunique() > 1]
+    numeric = [name for name in data.columns if kind(head[name]) == "number" and head[name].nunique() > 1]
     full = [name for name in numeric if head[name].notna().mean() > 0.5] or numeric
     measured = [name for name in full if not _counts_rows(data[name])] or full or list(data.columns)
     response = "y" if "y" in measured else measured[-1]
     others = [name for name in measured if name != response] or [name for name in full if name != response]
     groups = [
-        name for name in data if kind(head[name]) == "category" and 1 < head[name].nunique() <= len(head) / 3
+        name
+        for name in data.columns
+        if kind(head[name]) == "category" and 1 < head[name].nunique() <= len(head) / 3
     ]
     predictors = (others or groups[:1])[: min(max(len(data) // 5, 1), 6)]
     formula = write_formula(quote(response), map(quote, predictors))

@@ -1,6 +1,6 @@
 // What buttons and keys do. An element with data-action runs one of these, as `this`.
 
-import {saveImage, setAxes} from './panels.js';
+import {saveImage, unzoom} from './panels.js';
 import {inTurn, mark, refresh} from './screen.js';
 import {cancel, forget} from './sections.js';
 import {report, request} from './server.js';
@@ -43,7 +43,7 @@ export const actions = {
     refresh();
   },
   unzoom() {
-    setAxes(this.closest('[data-panel]'), undefined);
+    unzoom(this.closest('[data-panel]'));
     refresh();
   },
   save(format) {

@@ -90,6 +90,8 @@ function start(app) {
   addEventListener('change', onChange);
   addEventListener('pagehide', save);
   addEventListener('scrollend', () => refresh(), true);
+  addEventListener('fitlens-zoomed', () => refresh());
+  addEventListener('dblclick', ({target}) => target.closest('.zoomed .plot') && actions.unzoom.call(target));
   watchFiles();
   watchPointer();
   new ResizeObserver(() => refresh()).observe(document.querySelector('.views'));

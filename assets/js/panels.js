@@ -3,7 +3,8 @@
 import {fill} from './sections.js';
 
 const CONFIG = {displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false, showAxisDragHandles: false};
-const drawn = new Map();  // by card: its figure, marks and axes
+const AT_ONCE = {mode: 'immediate', transition: {duration: 0}, frame: {duration: 0, redraw: false}};
+const drawn = new Map();  // by card: its graph, a spare one, and its axes
 
 export const nameOf = card => card.id.slice('panel-'.length);
 export const plotOf = card => card.querySelector('.plot');
@@ -22,31 +23,36 @@ export function visiblePanels() {
   return panels;
 }
 
-export function paintPanel(name, {heading, trouble, ...drawing}, tool, zoomed) {
+// Draws the likely next picture out of sight, so that showing it is a swap.
+export function preparePanel(name, drawing, tool) {
+  const panel = drawn.get(cardNamed(name));
+  if (!panel || drawing.trouble) return;
+  panel.spare ??= newGraph(document.getElementById('spares'));
+  render(panel.spare, drawing, tool);
+}
+
+export function paintPanel(name, drawing, tool) {
   const card = cardNamed(name);
   if (!card) return;
-  fill(card.querySelector('header'), heading);
-  card.querySelector('.trouble').textContent = trouble ?? '';
+  fill(card.querySelector('header'), drawing.heading);
+  card.querySelector('.trouble').textContent = drawing.trouble ?? '';
   card.classList.toggle('zoomed', Boolean(drawing.axes?.zoomed));
-  if (trouble) return discard(card);
-  const first = !drawn.has(card);
-  drawing.figure.layout.dragmode = ['zoom', 'pan'].includes(tool) && tool;
-  render(card, drawing);
-  if (first) plotOf(card).on('plotly_relayout', change => {
-    if (!Object.keys(change).some(key => key.includes('axis.range'))) return;
-    const {xaxis, yaxis} = plotOf(card).layout;
-    setAxes(card, {...drawn.get(card).axes, x: [...xaxis.range], y: [...yaxis.range], zoomed: true});
-    zoomed();
-  });
+  if (drawing.trouble) return discard(card);
+  if (!drawn.has(card)) drawn.set(card, {graph: newGraph(card.querySelector('.stage'))});
+  const panel = Object.assign(drawn.get(card), {axes: drawing.axes}), {graph, spare} = panel;
+  if (spare?.drawing !== drawing) return render(graph, drawing, tool);
+  graph.plot.replaceWith(spare.plot);
+  document.getElementById('spares').append(graph.plot);
+  Object.assign(panel, {graph: spare, spare: graph});
 }
 
-export function paintMarks(name, marks) {
-  const card = cardNamed(name);
-  if (drawn.has(card)) render(card, {...drawn.get(card), marks});
+export function paintMarks(name, marks, tool) {
+  const graph = drawn.get(cardNamed(name))?.graph;
+  if (graph) render(graph, {...graph.drawing, marks}, tool);
 }
 
-export function setAxes(card, axes) {
-  if (drawn.has(card)) drawn.get(card).axes = axes;
+export function unzoom(card) {
+  if (drawn.has(card)) drawn.get(card).axes = undefined;
 }
 
 export function discardRemoved() {
@@ -54,18 +60,56 @@ export function discardRemoved() {
 }
 
 function discard(card) {
-  if (drawn.delete(card)) Plotly.purge(plotOf(card));
+  const {graph, spare} = drawn.get(card) ?? {};
+  for (const {plot, idle} of [graph, spare].filter(Boolean)) idle.then(() => Plotly.purge(plot).remove());
+  drawn.delete(card);
 }
 
-function render(card, drawing) {
-  const {figure, marks} = drawing;
-  const data = [...figure.data, ...marks.data], layout = {...figure.layout, images: [...figure.layout.images, ...marks.images]};
-  drawn.set(card, drawing);
-  Plotly.react(plotOf(card), data, layout, CONFIG);
+function newGraph(parent) {
+  const plot = parent.appendChild(Object.assign(document.createElement('div'), {className: 'plot'}));
+  return {plot, idle: Promise.resolve()};
+}
+
+// Plotly's calls are asynchronous and can overtake one another, so each graph takes them in turn.
+function render(graph, drawing, tool) {
+  const {idle} = graph;
+  graph.drawing = drawing;
+  graph.idle = idle.then(() => graph.drawing === drawing && draw(graph, tool)).catch(console.error);
+  graph.begun = idle.then(() => {});
+}
+
+function draw(graph, tool) {
+  const {plot, drawing: {figure, marks}, ...before} = graph;
+  const data = [...figure.data, ...marks.data], images = [...figure.layout.images, ...marks.images];
+  const layout = {...figure.layout, images, dragmode: ['zoom', 'pan'].includes(tool) && tool};
+  const shape = JSON.stringify([{...layout, images: images.length}, data.map(trace => trace.meta)]);
+  Object.assign(graph, {shape, data});
+  if (shape !== before.shape) {
+    const drawing = Plotly.react(plot, structuredClone(data), structuredClone(layout), CONFIG);
+    if (!before.data) plot.on('plotly_relayout', change => zoomed(graph, change));
+    return drawing;
+  }
+  // Where only the points have moved, moving them costs a third of drawing everything.
+  plot.querySelectorAll('image').forEach((image, k) => {
+    const {source} = images[k];
+    if (plot.layout.images[k].source !== source) image.href.baseVal = plot.layout.images[k].source = source;
+  });
+  const traces = [...data.keys()].filter(k => data[k] !== before.data[k]);
+  return Plotly.animate(plot, {data: traces.map(k => data[k]), traces}, AT_ONCE);
+}
+
+export const allPainted = () => Promise.all([...drawn.values()].map(panel => panel.graph.begun));
+
+function zoomed(graph, change) {
+  const panel = drawn.get(graph.plot.closest('[data-panel]')), {xaxis, yaxis} = graph.plot.layout;
+  if (!panel || !Object.keys(change).some(key => key.includes('axis.range'))) return;
+  panel.axes = {...graph.drawing.axes, x: [...xaxis.range], y: [...yaxis.range], zoomed: true};
+  graph.shape = null;
+  dispatchEvent(new Event('fitlens-zoomed'));
 }
 
 export function saveImage(card, format) {
-  const {data, layout} = plotOf(card), heading = card.querySelector('h2'), room = 32;
+  const {data, layout} = plotOf(card) ?? {}, heading = card.querySelector('h2'), room = 32;
   if (!data) return;
   const title = {text: heading.innerHTML, x: 0.03, font: {size: 14, color: getComputedStyle(heading).color}};
   const titled = {...layout, title, height: layout.height + room, margin: {...layout.margin, t: layout.margin.t + room}};

@@ -1,7 +1,7 @@
 // Brings the screen into step with the state: one request at a time, and a late reply never paints.
 
 import {showProps} from './controls.js';
-import {discardRemoved, paintMarks, paintPanel, visiblePanels} from './panels.js';
+import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, visiblePanels} from './panels.js';
 import {fillSections, loadSlowSections, visibleSections} from './sections.js';
 import {ask, report} from './server.js';
 import {excluding, same, save, state} from './state.js';
@@ -40,6 +40,7 @@ export async function refresh({force = false} = {}) {
       const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply) || await ask('draw', sent);
       ahead = null;
       if (key === keyOf(message(state.analysis, state.selection))) paint(sent, reply);
+      await allPainted();
     }
   } catch (error) {
     report(error);
@@ -60,7 +61,7 @@ function showState() {
 function paint(sent, reply) {
   const panels = {};
   for (const [name, panel] of Object.entries(reply.panels ?? {})) {
-    paintPanel(name, panel, state.options.tool, refresh);
+    paintPanel(name, panel, state.options.tool);
     sent.panels[name].axes = panel.axes;
     if (panel.axes) panels[name] = sent.panels[name];
   }
@@ -74,7 +75,7 @@ function paint(sent, reply) {
 
 function settle() {
   const current = same(painted?.analysis, state.analysis), app = document.getElementById('app');
-  if (current && painted.rowsUsed) app.dataset.rowsUsed = painted.rowsUsed;
+  if (current && !drawing && painted.rowsUsed) app.dataset.rowsUsed = painted.rowsUsed;
   clearTimeout(afterwards);
   afterwards = setTimeout(() => {
     save();
@@ -102,7 +103,8 @@ export async function mark(picture = aboutPicture()) {
   const reply = await ask('select', {...picture, selection: state.selection, sections: visibleSections('selection')});
   state.selection = reply.selection;
   if (picture.panels !== painted.panels) return mark();
-  for (const [name, marks] of Object.entries(reply.marks)) paintMarks(name, marks);
+  for (const [name, marks] of Object.entries(reply.marks)) paintMarks(name, marks, state.options.tool);
+  await allPainted();
   fillSections(reply.sections);
   preview();
   settle();
@@ -116,6 +118,12 @@ async function preview() {
   if (next !== analysis && !drawing) {
     const sent = message(next, []);
     ahead = {key: keyOf(sent), reply: table.then(() => current() && ask('draw', sent)).catch(() => null)};
+    ahead.reply.then(async reply => {
+      for (const [name, panel] of Object.entries(reply?.panels ?? {})) {
+        await new Promise(done => setTimeout(done));  // one at a time, so that input is never kept waiting
+        if (current()) preparePanel(name, panel, sent.options.tool);
+      }
+    });
   }
   const reply = await table.catch(report);
   if (reply && current()) fillSections(reply.sections);

@@ -29,7 +29,7 @@ def as_numbers(values: pd.Series) -> np.ndarray:
     if kind(values) == "date":
         values = values.dt.tz_localize(None) - EPOCH
     if types.is_timedelta64_dtype(values):
-        values = values / pd.Timedelta(days=1)
+        values = values.dt.total_seconds() / 86400
     if values.dtype == np.float64:
         return values.to_numpy()
     return values.to_numpy(dtype=float, na_value=np.nan)

@@ -1,6 +1,7 @@
 """The data behind added-variable and component-plus-residual plots."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,7 @@ def component(fit: Fit, term: str) -> Component:
     positions = fit.terms[name]
     columns = [fit.solution.kept[j] for j in positions]
     estimates = fit.solution.estimates[positions]
-    values = sum(b * fit.design.values(j) for b, j in zip(estimates, columns, strict=True))
+    values = reduce(np.add, (b * fit.design.values(j) for b, j in zip(estimates, columns, strict=True)))
     first, *others = fit.columns[positions[0]].term
     variable = fit.design.variables[first]
     if others:

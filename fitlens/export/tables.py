@@ -9,7 +9,7 @@ from fitlens.data.columns import as_text
 from fitlens.model.measures import NAMES
 from fitlens.words import number, p_value
 
-HEADINGS: dict[Hashable, str] = {
+HEADINGS = {
     **NAMES,
     "estimate": "Estimate",
     "std_error": "Std. error",
@@ -27,7 +27,7 @@ def readable(table: pd.DataFrame, digits: int = 4) -> pd.DataFrame:
         return f"{value:,}" if type(value) is int else as_text(value)
 
     cells = {
-        HEADINGS.get(name, name): [cell(name, value) for value in table[name].tolist()] for name in table
+        HEADINGS.get(str(name), name): [cell(name, value) for value in table[name].tolist()] for name in table
     }
     return pd.DataFrame(cells, table.index)
 

@@ -78,5 +78,5 @@ def _guides(guides: Guides, frame: Frame, fit: Fit, settings: dict[str, str]) ->
 
 def _across(rule: Rule, frame: Frame) -> Curve:
     if rule.upright:
-        return Curve(rule.style, [rule.at] * 2, frame.y[::-1], rule.label)
+        return Curve(rule.style, [rule.at] * 2, frame.y, rule.label)
     return Curve(rule.style, frame.x, rule.at + rule.slope * np.array(frame.x), rule.label)

@@ -45,7 +45,7 @@ def fitted(scene: Scene, show: str) -> Plot:
 def qq(scene: Scene, show: str) -> Plot:
     y = np.where(scene.fit.used, getattr(scene.fit.measures, show), np.inf)
     y[np.isnan(y)] = np.inf  # sorts last, and faster than NaN does
-    n = np.count_nonzero(y < np.inf)
+    n = int(np.count_nonzero(y < np.inf))
     order, x, curves = np.argsort(y)[:n], np.full(len(y), np.nan), list[Curve | Rule]()
     if n:
         x[order] = normal_scores(n)

@@ -54,8 +54,8 @@ class Drawing:
         inside = self.frame.holds(x, y)
         rows, images = rows[inside], []
         if len(rows) > MOST_MARKERS:
-            images = [self._raster(x, y, [colours["selected"]], faintest=0.85) | {"layer": "above"}]
-            rows = rows[:0]
+            images = [self._raster(x, y, [colours["selected"]], faintest=0.85)]
+            rows = rows[np.isin(rows, points.prominent)]
         marker = {
             "size": (points.diameters(rows, self._diameter) + 3).tolist(),
             "color": colours["selected"],
@@ -91,7 +91,7 @@ class Drawing:
         if (count := np.count_nonzero(shown)) <= MOST_MARKERS:
             rows = np.flatnonzero(shown)
         else:
-            rows, hidden = points.prominent, np.flatnonzero(~points.used)
+            rows, hidden = points.prominent[shown[points.prominent]], np.flatnonzero(~points.used)
             radius = 2.3 if count < 3000 else 1.7 if count < 50_000 else 1.3
             images = [
                 self._raster(plot.x, plot.y, colours, groups and groups.codes, hidden=hidden, radius=radius)
@@ -136,6 +136,7 @@ class Drawing:
             "x": x.tolist(),
             "y": y.tolist(),
             "customdata": (rows + 1).tolist(),
+            "cliponaxis": False,
             "marker": marker,
         }
 
@@ -148,23 +149,20 @@ class Drawing:
         sample = np.arange(0, len(points.used), len(points.used) // MOST_MARKERS + 1)
         spots, others = (np.column_stack(frame.pixels(*frame.place(points, some))) for some in (rows, sample))
         guides = captions(self._curves, frame)
-        radii = points.diameters(rows, self._diameter) / 2 + 1
+        radii = points.diameters(rows, self._diameter) / 2 + 2.5
         placed = place_labels(names, spots, radii, frame.area, others, [box for _, box in guides])
-        labels = [(names[k], x, y, "ink" if points.used[rows[k]] else "muted", SIZE) for k, x, y in placed]
-        labels += [
-            (text, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, "muted", SIZE - 2) for text, box in guides
-        ]
-        (left, right), (bottom, top), (width, height) = frame.x, frame.y, frame.area
+        labels = [(names[k], *spot, points.used[rows[k]], SIZE) for k, *spot in placed]
+        labels += [(text, box[0], box[3] - 5, "middle right", False, SIZE - 2) for text, box in guides]
+        texts, across, down, positions, strong, sizes = zip(*labels, strict=True) if labels else [()] * 6
+        x, y = frame.values(np.array(across), np.array(down))
         return {
             "meta": "labels",
             "mode": "text",
-            "x": [float(left + label[1] / width * (right - left)) for label in labels],
-            "y": [float(top - label[2] / height * (top - bottom)) for label in labels],
-            "text": [plain(label[0]) for label in labels],
-            "textfont": {
-                "color": [colours[label[3]] for label in labels],
-                "size": [label[4] for label in labels],
-            },
+            "x": x.tolist(),
+            "y": y.tolist(),
+            "text": [plain(text) for text in texts],
+            "textposition": list(positions),
+            "textfont": {"color": [colours["ink" if s else "muted"] for s in strong], "size": list(sizes)},
         }
 
     def _layout(self) -> Json:
@@ -177,10 +175,11 @@ class Drawing:
                 "range": list(limits),
                 "type": "linear",
                 "nticks": max(length // spacing, 3) + 1,
-                "gridcolor": colours["grid"],
+                "gridcolor": colours["guide"] + "30",  # see-through, as the grid lies over the images
                 "zeroline": False,
                 "exponentformat": "SI" if limits[1] - limits[0] > 1 else "e",
                 "tickfont": {"size": 10},
+                "ticklabelstandoff": 3,
             }
 
         width, height = frame.area

@@ -6,8 +6,8 @@ import numpy as np
 
 from fitlens.plots.plot import Points, Range
 
-MARGIN = {"l": 52, "r": 10, "t": 8, "b": 40}
-PADDING = 0.07
+MARGIN = {"l": 56, "r": 10, "t": 8, "b": 40}
+PADDING = 0.06
 FILL = 0.55  # axes hold still until the points span less of them than this
 
 
@@ -29,6 +29,11 @@ class Frame:
         (left, right), (bottom, top), (width, height) = self.x, self.y, self.area
         return (x - left) * (width / (right - left)), (top - y) * (height / (top - bottom))
 
+    def values(self, across: np.ndarray, down: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The inverse of `pixels`."""
+        (left, right), (bottom, top), (width, height) = self.x, self.y, self.area
+        return left + across / width * (right - left), top - down / height * (top - bottom)
+
     def holds(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return (x >= self.x[0]) & (x <= self.x[1]) & (y >= self.y[0]) & (y <= self.y[1])
 
@@ -47,15 +52,16 @@ def frame_for(points: Points, width: int, height: int, before: Frame | None = No
     if before and before.zoomed:
         return Frame(width, height, before.x, before.y, zoomed=True)
     plot, (x, y) = points.plot, points.extent
+    room = 0.01 if plot.area is None else 15 / min(Frame(width, height, x, y).area)  # for the largest bubble
     return Frame(
         width,
         height,
-        _axis(x, plot.x[points.excluded], before.x if before else None),
-        _axis(y, plot.y[points.excluded], before.y if before else None),
+        _axis(x, plot.x[points.excluded], before.x if before else None, room),
+        _axis(y, plot.y[points.excluded], before.y if before else None, room),
     )
 
 
-def _axis(extent: Range, excluded: np.ndarray, before: Range | None) -> Range:
+def _axis(extent: Range, excluded: np.ndarray, before: Range | None, room: float) -> Range:
     low, high = extent
     near = excluded[(excluded > low - (high - low)) & (excluded < high + (high - low))]
     low, high = float(near.min(initial=low)), float(near.max(initial=high))
@@ -65,7 +71,7 @@ def _axis(extent: Range, excluded: np.ndarray, before: Range | None) -> Range:
     if (
         before
         and span >= FILL * (before[1] - before[0])
-        and before[0] < low - span / 100 < high + span / 100 < before[1]
+        and before[0] < low - room * span < high + room * span < before[1]
     ):
         return before
-    return low - PADDING * span, high + PADDING * span
+    return low - (PADDING + room) * span, high + (PADDING + room) * span

@@ -24,8 +24,8 @@ def place_labels(
     area: tuple[int, int],
     others: np.ndarray,
     taken: Sequence[Box] = (),
-) -> list[tuple[int, float, float]]:
-    """The index and centre of each label that finds room, earlier ones first.
+) -> list[tuple[int, float, float, str]]:
+    """The index, anchor and Plotly text position of each label that finds room, earlier ones first.
 
     `spots` holds the pixels of the labelled points, and `others` those of points that are better left clear.
     """
@@ -46,7 +46,9 @@ def place_labels(
             )
             best = np.argmin(np.where(free, cost, np.inf))
             boxes.append((*low[best], *high[best]))
-            placed.append((k, *centres[best]))
+            side = SIDES[best, 0]  # anchored at its near end, so that a poor estimate of width leaves no gap
+            position = ("middle center", "middle right", "middle left")[side]
+            placed.append((k, centres[best, 0] - side * half[0], centres[best, 1], position))
     return placed
 
 

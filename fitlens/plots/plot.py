@@ -78,8 +78,8 @@ class Points:
         where = True if self.used.all() else self.used
         x, y = (
             (
-                np.min(show, initial=values.min(where=where, initial=np.inf)),
-                np.max(show, initial=values.max(where=where, initial=-np.inf)),
+                values.min(where=where, initial=min(show, default=np.inf)),
+                values.max(where=where, initial=max(show, default=-np.inf)),
             )
             for values, show in ((self.plot.x, self.plot.show_x), (self.plot.y, self.plot.show_y))
         )
@@ -95,7 +95,7 @@ class Points:
     @cached_property
     def prominent(self) -> np.ndarray:
         """The rows that stay markers when the rest become an image."""
-        bubbles = [] if self.plot.area is None else self.largest(self.plot.area, 30)
+        bubbles = self.notable if self.plot.area is None else self.largest(self.plot.area, 30)
         return np.unique(np.concatenate([self.notable, self.undefined[:100], bubbles])).astype(int)
 
     @cached_property

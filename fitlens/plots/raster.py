@@ -25,7 +25,7 @@ def raster(
     hidden: np.ndarray | None = None,
     radius: float = 1.6,
     hollow: bool = False,
-    faintest: float = 0.5,
+    faintest: float = 0.6,
     density: float = 1,
 ) -> dict[str, Any]:
     """A Plotly layout image of the points not `hidden`. `density` is device pixels to a CSS pixel."""

@@ -7,9 +7,7 @@ import flask
 
 COOKIE = "fitlens-owner"
 # The page may load from and send to this server alone.
-POLICY = (
-    "default-src 'self' 'unsafe-inline' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'"
-)
+POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; object-src 'none'; form-action 'self'"
 
 
 def guard(server: flask.Flask) -> None:

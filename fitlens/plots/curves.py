@@ -18,8 +18,8 @@ STYLES = {
     "stem": ("border", 1.2, "solid"),
     "guide": ("guide", 1, "2px,3px"),
     "ghost": ("muted", 1.5, "6px,4px"),
-    "line": ("ink", 1.2, "solid"),
-    "smooth": ("smooth", 2, "solid"),
+    "smooth": ("smooth", 2.4, "solid"),
+    "line": ("ink", 1.1, "solid"),
 }
 
 

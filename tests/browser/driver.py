@@ -80,6 +80,14 @@ class Dashboard:
     def pixel(self, panel, x, y):
         return self.page.evaluate(PIXEL, [panel, x, y])
 
+    def value(self, panel, across, down):
+        """The inverse of `pixel`."""
+        layout, box = self.layout(panel), self.page.locator(f"#panel-{panel} .nsewdrag").bounding_box()
+        (left, right), (bottom, top) = layout["xaxis"]["range"], layout["yaxis"]["range"]
+        return left + (across - box["x"]) / box["width"] * (right - left), top - (down - box["y"]) / box[
+            "height"
+        ] * (top - bottom)
+
     def spot(self, panel, row, meta="rows"):
         trace = self.trace(panel, meta)
         k = trace["customdata"].index(row)

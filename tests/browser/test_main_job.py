@@ -171,8 +171,7 @@ def test_every_row_of_a_large_table_can_be_hovered_clicked_and_lassoed(visit, tm
         app.page.get_by_label("Lasso").check()
         app.settle()
         corners = np.round([app.pixel("ccpr", *at) for at in ((-2, -2), (2, -2), (-2, 2))])
-        origin, unit = (np.array(app.pixel("ccpr", at, at)) for at in (0, 1000))
-        (left, low), (right, _), (_, high) = 1000 * (corners - origin) / (unit - origin)
+        (left, low), (right, _), (_, high) = (app.value("ccpr", *corner) for corner in corners)
         inside = (
             (plot.x > left)
             & (plot.y > low)

@@ -14,7 +14,7 @@ import dash
 import flask
 from threadpoolctl import threadpool_limits
 
-from callbacks import controls, drawing, uploads  # noqa: F401  (these two add their routes to `api`)
+from callbacks import controls, drawing, grid, uploads  # noqa: F401  (each adds its routes to `api`)
 from callbacks.guard import guard
 from callbacks.messages import api
 from components import shell
@@ -39,6 +39,8 @@ app = dash.Dash(
     assets_path_ignore=["js"],  # modules, which the index loads through main.js
     health_endpoint="health",
     enable_mcp=False,
+    suppress_callback_exceptions=True,  # the grid joins the layout later
 )
 app.layout = shell.layout()
 controls.connect(app)
+grid.connect(app)

@@ -4,9 +4,10 @@ from contextlib import suppress
 
 import flask
 
-from callbacks.messages import api, reply
+from callbacks.messages import api, received, reply
+from components.page import Page
 from fitlens import workspace
-from fitlens.analysis import Source, first_look
+from fitlens.analysis import Source, reopened
 from fitlens.data import store
 from fitlens.errors import InputError
 
@@ -20,17 +21,19 @@ def check() -> flask.Response:
 
 @api.post("/upload")
 def upload() -> flask.Response:
-    """Store the file. If it reads cleanly, also give an analysis to open; otherwise it needs a preview."""
+    """Store the file, and say whether it read so cleanly that it needs no preview."""
     flask.request.max_content_length = 1 << 50  # the store applies the limit, with a better message
-    name = flask.request.args["name"][-200:]
+    name, clean = flask.request.args["name"][-200:], False
     source = Source(key=store.put(flask.request.stream, name, flask.g.owner), name=name)
     with suppress(InputError):
-        table = workspace.table(source)
-        if not table.notes and len(table.sheets) < 2:
-            return reply(
-                {"source": source.model_dump(), "analysis": first_look(source, table.data).model_dump()}
-            )
-    return reply({"source": source.model_dump()})
+        clean = not workspace.table(source).notes
+    return reply({"source": source.model_dump(), "clean": clean})
+
+
+@api.post("/open")
+def open_draft() -> flask.Response:
+    page = received(Page)
+    return reply(reopened(page.analysis, page.draft or page.analysis.source, workspace.table).model_dump())
 
 
 @api.delete("/upload/<key>")

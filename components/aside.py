@@ -94,4 +94,7 @@ def left_out(page: Page) -> h.Node:
             h.p[h.b[f"{count(len(rows), 'row')}, {reason}: "], listing(rows, 40)]
             for reason, rows in reasons.items()
         ],
+        h.button(".link", action("show", {"view": "data", "data": "rows", "subset": "left"}))[
+            "List them in the Data view"
+        ],
     ]

@@ -5,4 +5,4 @@ PICKERS = RESPONSE, PREDICTORS, INTERCEPT, WEIGHTS, LABEL, COLOUR = (
     "response", "predictors", "intercept", "weights", "label", "colour",
 )  # fmt: skip
 FORMULA = "formula"
-GRID = "grid"
+GRID, GRID_BOX = "grid", "grid-box"

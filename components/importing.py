@@ -8,7 +8,7 @@ import htpy as h
 
 from components.page import Page, action, icon_button, menu, section
 from fitlens import workspace
-from fitlens.analysis import Source, reopened
+from fitlens.analysis import Source
 from fitlens.data import store
 from fitlens.data.columns import as_text, kind
 from fitlens.data.table import Reading, Table
@@ -81,7 +81,7 @@ def preview(page: Page) -> h.Node:
             h.button(".button", action("closeDialog"))["Cancel"],
             h.button(
                 ".button.primary",
-                action("open", reopened(page.analysis, draft, workspace.table).model_dump()),
+                action("useDraft"),
             )["Use this table"],
         ],
     ]
@@ -90,6 +90,8 @@ def preview(page: Page) -> h.Node:
 def _undo_label(fields: dict[str, Any]) -> str:
     if "keep" in fields or "header_row" in fields:
         return "Bring back"
+    if "sheet" in fields:
+        return f"Read {fields['sheet']}"
     if "text" in fields:
         return "Leave as text"
     chosen = (MENUS[name][1].get(value, value) for name, value in fields.items() if name in MENUS)

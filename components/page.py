@@ -94,6 +94,11 @@ def option(name: str) -> dict[str, Any]:
     return {"data-option": name, "name": name}
 
 
+def setting(field: str, key: str) -> dict[str, Any]:
+    """The attributes of an input that sets one entry of an Analysis field. An empty value removes the entry."""
+    return {"data-setting": field, "data-key": key, "name": f"{field}.{key}"}
+
+
 def menu(attributes: Mapping[str, Any], label: str, choices: Mapping[str, str], chosen: str) -> h.Element:
     entries = [h.option(value=value, selected=value == chosen)[text] for value, text in choices.items()]
     return h.select(dict(attributes), aria_label=label)[entries]

@@ -6,7 +6,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components import aside, ids, importing, panels, strip
+from components import aside, data, ids, importing, panels, strip
 from components.page import action
 from components.sidebar import sidebar
 from fitlens.analysis import example
@@ -27,6 +27,7 @@ def views() -> dict[str, Any]:
     return {
         "Diagnose": panels.diagnose.placeholder("fill"),
         "Predictors": panels.predictors.placeholder("fill"),
+        "Data": data.view(),
     }
 
 

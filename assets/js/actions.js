@@ -1,9 +1,10 @@
 // What buttons and keys do. An element with data-action runs one of these, as `this`.
 
+import {listedRows} from './grid.js';
 import {saveImage, unzoom} from './panels.js';
 import {inTurn, mark, refresh} from './screen.js';
 import {cancel, forget} from './sections.js';
-import {report, request} from './server.js';
+import {ask, report, request} from './server.js';
 import {commit, excluding, restoring, state, step} from './state.js';
 import {upload} from './upload.js';
 
@@ -22,15 +23,20 @@ function editRows(rows, change) {
 
 export const actions = {
   change: changes => edit(() => commit({...state.analysis, ...changes})),
+  set: (field, key, value) => edit(() => {
+    const {[key]: _, ...others} = state.analysis[field];
+    commit({...state.analysis, [field]: value === '' ? others : {...others, [key]: value}});
+  }),
   exclude: rows => editRows(rows, excluding),
   restore: rows => editRows(rows, restoring),
   restoreAll: () => actions.change({excluded: []}),
   undo: () => edit(() => step('past', 'future')),
   redo: () => edit(() => step('future', 'past')),
   select: rows => inTurn(() => {
-    state.selection = rows;
+    state.selection = typeof rows === 'function' ? rows(state.selection) : rows;
     return mark();
   }),
+  selectListed: () => listedRows().then(actions.select, report),
   show(options) {
     Object.assign(state.options, options);
     if (options.view) dash_clientside.set_props('view', {value: options.view});
@@ -65,6 +71,7 @@ export const actions = {
       refresh({force: true});  // an upload may have brought back the data of an unchanged analysis
     });
   },
+  useDraft: () => ask('open', {analysis: state.analysis, draft: state.draft}).then(actions.open, report),
   review(source) {
     state.draft = source;
     actions.dialog('preview');
@@ -75,9 +82,10 @@ export const actions = {
   },
   chooseFile: () => document.getElementById('file').click(),
   usePasted: () => actions.upload(new File([document.querySelector('#dialog-paste textarea').value], 'pasted.tsv')),
-  upload: file => upload(file).then(({source, analysis}) => {
+  upload: file => upload(file).then(({source, clean}) => {
+    state.draft = source;
     if (source.key === state.analysis.source.key) actions.open(state.analysis);
-    else if (analysis) actions.open(analysis);
+    else if (clean) actions.useDraft();
     else actions.review(source);
   }).catch(error => {
     actions.closeDialog();

@@ -2,6 +2,7 @@
 
 import {actions} from './actions.js';
 import {changesPicked} from './controls.js';
+import {gridRows, refreshGrid} from './grid.js';
 import {hideHover, watchPointer} from './pointer.js';
 import {refresh} from './screen.js';
 import {announce} from './server.js';
@@ -23,6 +24,7 @@ const applyFormula = field => field.value.trim() && actions.change({formula: fie
 
 window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
   fitlens: {
+    gridRows,
     picked: (...values) => actions.change(changesPicked(...values)),
     viewed: view => void (view !== state.options.view && actions.show({view})),
   },
@@ -51,8 +53,9 @@ function onClick({target}) {
 }
 
 function onChange({target}) {
-  const {option, reading} = target.dataset, text = target.value;
+  const {option, reading, setting, key} = target.dataset, text = target.value;
   if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
+  else if (setting) actions.set(setting, key, text);
   else if (reading === 'missing') actions.reread({missing: text.split(';').map(code => code.trim()).filter(Boolean)});
   else if (reading === 'sheet') actions.reread({sheet: text || null, header_row: null});
   else if (reading) actions.reread({[reading]: text === '' ? null : target.type === 'number' ? Number(text) : text});
@@ -90,6 +93,7 @@ function start(app) {
   addEventListener('change', onChange);
   addEventListener('pagehide', save);
   addEventListener('scrollend', () => refresh(), true);
+  addEventListener('fitlens-settled', () => refreshGrid(actions.select));
   addEventListener('fitlens-zoomed', () => refresh());
   addEventListener('dblclick', ({target}) => target.closest('.zoomed .plot') && actions.unzoom.call(target));
   watchFiles();

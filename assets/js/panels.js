@@ -82,7 +82,7 @@ function draw(graph, tool) {
   const {plot, drawing: {figure, marks}, ...before} = graph;
   const data = [...figure.data, ...marks.data], images = [...figure.layout.images, ...marks.images];
   const layout = {...figure.layout, images, dragmode: ['zoom', 'pan'].includes(tool) && tool};
-  const shape = JSON.stringify([{...layout, images: images.length}, data.map(trace => trace.meta)]);
+  const shape = JSON.stringify([{...layout, images: images.map(image => [image.x, image.y])}, data.map(trace => trace.meta)]);
   Object.assign(graph, {shape, data});
   if (shape !== before.shape) {
     const drawing = Plotly.react(plot, structuredClone(data), structuredClone(layout), CONFIG);
@@ -90,10 +90,10 @@ function draw(graph, tool) {
     return drawing;
   }
   // Where only the points have moved, moving them costs a third of drawing everything.
-  plot.querySelectorAll('image').forEach((image, k) => {
-    const {source} = images[k];
-    if (plot.layout.images[k].source !== source) image.href.baseVal = plot.layout.images[k].source = source;
-  });
+  for (const element of plot.querySelectorAll('image')) {
+    const k = element.__data__._index, {source} = images[k];
+    if (plot.layout.images[k].source !== source) element.href.baseVal = plot.layout.images[k].source = source;
+  }
   const traces = [...data.keys()].filter(k => data[k] !== before.data[k]);
   return Plotly.animate(plot, {data: traces.map(k => data[k]), traces}, AT_ONCE);
 }

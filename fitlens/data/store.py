@@ -61,7 +61,8 @@ def put(stream: IO[bytes], name: str, owner: str) -> str:
                 content.update(chunk)
                 size += file.write(chunk)
                 check_size(name, size)
-        (folder / "name").write_text(name, "utf-8")
+        with open(folder / "name", "wb", opener=_private) as file:
+            file.write(name.encode())
         key = _prefix(owner) + content.hexdigest()[:32]
         with contextlib.suppress(OSError):  # already stored
             folder.rename(root() / key)

@@ -54,7 +54,7 @@ class Drawing:
         inside = self.frame.holds(x, y)
         rows, images = rows[inside], []
         if len(rows) > MOST_MARKERS:
-            images = [self._raster(x, y, [colours["selected"]], faintest=0.85)]
+            images = [self._raster(x, y, [colours["selected"]], faintest=0.85, corner=("right", "top"))]
             rows = rows[np.isin(rows, points.prominent)]
         marker = {
             "size": (points.diameters(rows, self._diameter) + 3).tolist(),
@@ -114,7 +114,14 @@ class Drawing:
         rows, colour, images = self.points.excluded, self._colours["muted"], []
         x, y = self.frame.place(self.points, rows)
         if len(rows := rows[self.frame.holds(x, y)]) > MOST_MARKERS:
-            rows, images = rows[:0], [self._raster(x, y, [colour], radius=2.2, hollow=True, faintest=0.3)]
+            rows, images = (
+                rows[:0],
+                [
+                    self._raster(
+                        x, y, [colour], radius=2.2, hollow=True, faintest=0.3, corner=("left", "bottom")
+                    )
+                ],
+            )
         plot = self.points.plot
         x, y = self.frame.place(self.points, rows)
         beyond = [y < plot.y[rows], y > plot.y[rows], x < plot.x[rows], x > plot.x[rows]]

@@ -27,8 +27,12 @@ def raster(
     hollow: bool = False,
     faintest: float = 0.6,
     density: float = 1,
+    corner: tuple[str, str] = ("left", "top"),
 ) -> dict[str, Any]:
-    """A Plotly layout image of the points not `hidden`. `density` is device pixels to a CSS pixel."""
+    """A Plotly layout image of the points not `hidden`. `density` is device pixels to a CSS pixel.
+
+    Plotly draws only one of the images that hang from the same point, so each layer needs its own `corner`.
+    """
     width, height = (round(side * density) + 2 * BORDER for side in frame.area)
     cells = np.empty(len(x), np.intp)
     for start in range(0, len(x), CHUNK):
@@ -53,7 +57,9 @@ def raster(
         ink /= np.maximum(layers.sum(axis=(1, 2), keepdims=True), 1)
         shades += ink.argmax(axis=0).astype(np.uint8) * SHADES
     (left, right), (bottom, top) = frame.x, frame.y
-    place = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": right - left, "sizey": top - bottom}
+    at = {"left": left, "right": right, "top": top, "bottom": bottom}
+    place = {"xref": "x", "xanchor": corner[0], "x": at[corner[0]], "sizex": right - left}
+    place |= {"yref": "y", "yanchor": corner[1], "y": at[corner[1]], "sizey": top - bottom}
     return {"source": _png(shades, colours), "sizing": "stretch", "layer": "below", **place}
 
 

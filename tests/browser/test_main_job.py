@@ -179,6 +179,7 @@ def test_every_row_of_a_large_table_can_be_hovered_clicked_and_lassoed(visit, tm
         )
         app.drag(*corners.tolist())
         app.selected(inside.sum())
+        expect(app.page.locator(".panel image")).to_have_count(12)
         app.page.keyboard.press("x")
         app.shows(100_000 - inside.sum())
         app.page.reload()

@@ -31,6 +31,14 @@ class Exclusion(Value):
     reason: str = ""
 
 
+class Scenario(Value):
+    """A model and its exclusions, kept under a name."""
+
+    formula: str
+    weights: str | None = None
+    excluded: list[Exclusion] = []
+
+
 class Analysis(Value):
     version: Literal[1] = 1
     source: Source
@@ -41,6 +49,7 @@ class Analysis(Value):
     label: str | None = None
     colour: str | None = None
     excluded: list[Exclusion] = []
+    scenarios: dict[str, Scenario] = {}
 
     @property
     def excluded_rows(self) -> list[int]:

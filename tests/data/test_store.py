@@ -19,7 +19,10 @@ def put(content, owner="ann"):
 def test_a_stored_table_comes_back_as_it_was_read():
     first, again = (store.table(put(TEXT), "a.csv", Reading()) for _ in range(2))
     pd.testing.assert_frame_equal(first.data, again.data)
-    assert (first.reading, first.notes) == (again.reading, again.notes)
+    assert first.reading == again.reading
+    assert [(n.text, Reading(**n.undo)) for n in first.notes] == [
+        (n.text, Reading(**n.undo)) for n in again.notes
+    ]
     assert list(again.data.index) == [1, 2, 3, 4]
 
 

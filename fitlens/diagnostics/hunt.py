@@ -1,0 +1,219 @@
+"""The course of one search: which method runs when, what has been confirmed, and what has been proved."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from fitlens.diagnostics.removal import Removals, begin, t_range
+from fitlens.diagnostics.subsets import ZERO, Target, arrange, beam, every, later, promising, swaps
+from fitlens.errors import InputError
+from fitlens.model.fit import Fit
+from fitlens.model.variables import Factor
+
+Rows = tuple[int, ...]  # positions in the table
+
+# Budgets count work rather than time, so that the answer is the same on every machine.
+POOL = 2_000  # rows that the greedy search chooses among, at least
+WIDE = 600_000  # work in one wide beam
+WIDEST = 24
+SWAPS = 3_000_000
+EXHAUSTIVE = 1_200_000  # work in trying every set of one size
+ALWAYS = 5_000  # and up to this many fits are tried however many columns there are
+REFITS = 60  # for sets that an update cannot judge, and for sets that a refit rejects
+RESTARTS = 4
+
+
+@dataclass
+class Hunt:
+    """Each stage is a generator that yields the share of the work done, often."""
+
+    fit: Fit
+    j: int
+    target: Target
+    most: int
+
+    def __post_init__(self) -> None:
+        self.sign = math.copysign(1, self.fit.solution.estimates[self.j])
+        self.rows: Rows = ()  # the best set, or until there is one the nearest miss
+        self.refit: Fit | None = None
+        self.nearest, self.tried, self.proved = math.inf, 0, 0
+        self.refits = REFITS
+        self.rejected: set[frozenset[int]] = set()
+        self.examined: set[int] = set()
+        self.restarts: list[Rows] = []
+
+    @property
+    def limit(self) -> int:
+        """The largest set that would still be news."""
+        return len(self.rows) - 1 if self.refit else self.most
+
+    def run(self) -> Iterator[float]:
+        if not self.most or not self.fit.solution.rss:  # no row moves a perfect fit
+            self.tried = self.proved = self.most
+            return
+        yield 0
+        start = begin(self.fit, self.j, self.sign)
+        yield 0.03
+        self._bound(start)
+        yield 0.06
+        pool = promising(start, self.target, max(POOL, 4 * self.most))
+        yield from _between(0.1, 0.4, self._beams(pool, 1))
+        for rows in islice(self.restarts, RESTARTS):  # the list may grow meanwhile
+            if len(rows) < self.limit and (fresh := self._restart(rows)):
+                yield 0.4
+                fresh = promising(fresh, self.target, max(POOL, 4 * self.most))
+                yield from _between(0.4, 0.4, self._beams(fresh, 1))
+        if self.proved < self.limit:
+            pool = promising(pool, self.target, max(POOL // 8, 4 * self.limit))
+            width = min(WIDE // (pool.cost * self.limit), WIDEST)
+            yield from _between(0.4, 0.6, self._beams(pool, width) if width > 1 else iter(()))
+        yield from _between(0.6, 0.7, self._swaps(start))
+        yield from _between(0.7, 1, self._exhaust(start))
+
+    def _bound(self, start: Removals) -> None:
+        low, high = t_range(start, self.most)
+        df = self.fit.df_residual - np.arange(1, self.most + 1)
+        gap = np.min([self.target.gap(t, df) for t in (low, high, np.clip(0, low, high))], axis=0)
+        self.tried = self.proved = int(np.append(gap > 0, False).argmin())
+
+    def _beams(self, start: Removals, width: int) -> Iterator[float]:
+        runs = [(by_t, direction) for direction in self.target.directions for by_t in (True, False)]
+        for run, (by_t, direction) in enumerate(runs):
+            for fits in beam(start, by_t, direction, width):
+                if fits.size >= self.limit or self.proved >= self.limit:
+                    break
+                self.tried = max(self.tried, fits.size + 1)
+                gaps = self.target.gaps(fits)
+                parent, row = divmod(int(gaps.argmin()), gaps.shape[1])
+                if gaps[parent, row] < 0:
+                    self._confirm(fits.rows(parent, row))
+                elif not self.refit and gaps[parent, row] < self.nearest:
+                    self.rows, self.nearest = fits.rows(parent, row), gaps[parent, row]
+                done = (run + fits.size / self.most) / len(runs)
+                yield done
+                if width == 1:
+                    yield from _between(done, done, self._note_restarts(fits))
+
+    def _note_restarts(self, fits: Removals) -> Iterator[float]:
+        """Past a wild row an update has no digits left, and a pool chosen in its presence is the wrong one."""
+        narrowed = len(fits.pool.positions) < self.fit.n - len(fits.pool.gone)
+        if narrowed and fits.rss.item() < 0.25 and all(r[:-1] != fits.pool.gone for r in self.restarts[-1:]):
+            if not any(set(fits.pool.gone) < set(rows) <= set(fits.rows(0)) for rows in self.restarts):
+                self.restarts.append(fits.rows(0))
+        for row in np.flatnonzero(fits.ahead[2][0]):
+            rows = fits.rows(0, row)
+            if rows[-1] not in self.examined and self.refits > REFITS // 2:
+                self.examined.add(rows[-1])
+                if held := self._held(rows):
+                    self.restarts.append(rows)
+                    if self._reached(held):
+                        self._confirm(rows)
+                yield 0
+
+    def _swaps(self, start: Removals) -> Iterator[float]:
+        if self.proved >= self.limit or len(self.rows) < 2:
+            return
+        near = promising(start, self.target, max(POOL // 4, 4 * len(self.rows))).pool.positions
+        pool = start.among(np.searchsorted(start.pool.positions, np.union1d(near, self.rows)))
+        yield 0
+        rounds, best = min(SWAPS // (pool.cost * len(self.rows)), 60), None
+        if rounds:
+            for k, rows in enumerate(
+                islice(swaps(arrange(pool, self.target, self.rows), self.target), rounds)
+            ):
+                best = rows or best
+                yield k / rounds
+        if best:
+            self._confirm(best, pool)
+
+    def _exhaust(self, start: Removals) -> Iterator[float]:
+        """Try every set, size by size. One that updates cannot judge is refitted, and starts a branch of
+        its own that stands for every set that holds it."""
+        branches: list[tuple[frozenset[int], Removals | None]] = [(frozenset(), start)]
+        sizes = range(1, self.limit + 1)
+        counts = (math.comb(self.fit.n, size - 1) for size in sizes)
+        reach = 0
+        for fits_needed in counts:
+            if reach and fits_needed * start.cost > EXHAUSTIVE and (fits_needed > ALWAYS or self.fit.n > 32):
+                break
+            reach += 1
+        if reach <= self.proved:
+            return
+        for size in sizes[:reach]:
+            for b, (gone, branch) in enumerate(branches):
+                for fits in every(branch, size - len(gone) - 1) if branch and len(gone) < size else ():
+                    gaps = np.where(new := later(fits), self.target.gaps(fits), np.inf)
+                    hits = np.argwhere(gaps < ZERO / 2)
+                    doubts = np.argwhere(new & fits.ahead[2])
+                    for parent, row in hits[np.argsort(gaps[tuple(hits.T)], kind="stable")]:
+                        if self._confirm(fits.rows(parent, row), branch) or self.refits <= 0:
+                            return
+                        yield (size - 1) / reach
+                    for parent, row in doubts:
+                        members = frozenset(rows := fits.rows(parent, row))
+                        if any(s <= members and (k > b or not on) for k, (s, on) in enumerate(branches)):
+                            continue
+                        held = self._held(rows)
+                        if (held and self._reached(held) and self._confirm(rows)) or self.refits <= 0:
+                            return
+                        live = held and held.solution.rss and size < reach
+                        branches.append(
+                            (members, begin(held, self.j, self.sign, rows) if held and live else None)
+                        )
+                        yield (size - 1) / reach
+                    yield (size - 1) / reach
+            self.proved, self.tried = max(self.proved, size), max(self.tried, size)
+
+    def _restart(self, rows: Rows) -> Removals | None:
+        held = self._held(rows)
+        return begin(held, self.j, self.sign, rows) if held and held.solution.rss else None
+
+    def _held(self, rows: Rows) -> Fit | None:
+        """The fit without these rows in its present coding, or None if that loses a level or a column."""
+        fit, excluded = self.fit, self.fit.is_excluded.copy()
+        excluded[list(rows)] = True
+        used = fit.used & ~excluded
+        factors = (values for values in fit.design.variables.values() if isinstance(values, Factor))
+        if not all(np.bincount(f.codes[used], minlength=len(f.levels)).all() for f in factors):
+            return None
+        self.refits -= 1
+        try:
+            held = Fit(fit.design, excluded, fit.factorization)
+        except InputError:
+            return None
+        return held if held.columns == fit.columns else None
+
+    def _reached(self, refit: Fit) -> bool:
+        estimate, length = refit.solution.estimates[self.j], np.linalg.norm(refit.solution.root[self.j])
+        if not refit.sigma:  # a perfect fit has a sign but no p
+            rounding = ZERO * length * np.linalg.norm(refit.solution.effects)
+            return self.target.kind == "sign" and self.sign * estimate < -rounding
+        return bool(self.target.gap(self.sign * estimate / length / refit.sigma, refit.df_residual) < 0)
+
+    def _confirm(self, rows: Rows, start: Removals | None = None) -> bool:
+        """Keep a set if it is the smallest yet and a refit bears it out. Given `start`, put it in order."""
+        if len(rows) > self.limit or frozenset(rows) in self.rejected:
+            return False
+        if self.refits <= 0 and len(self.rejected) >= REFITS:
+            return False
+        refit = self._held(rows)
+        if refit and self._reached(refit) and not self.fit.design.suits(refit.used):
+            try:
+                refit = self.fit.excluding(refit.is_excluded)
+            except InputError:
+                refit = None
+        if not (refit and refit.columns == self.fit.columns and self._reached(refit)):
+            self.rejected.add(frozenset(rows))
+            return False
+        if start:
+            members = start.among(np.flatnonzero(np.isin(start.pool.positions, rows)))
+            rows = tuple(dict.fromkeys(arrange(members, self.target, rows).rows(0) + rows))
+        self.rows, self.refit, self.tried = rows, refit, max(self.tried, len(rows))
+        return True
+
+
+def _between(start: float, end: float, shares: Iterator[float]) -> Iterator[float]:
+    return (start + (end - start) * share for share in shares)

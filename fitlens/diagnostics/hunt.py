@@ -21,8 +21,8 @@ WIDE = 600_000  # work in one wide beam
 WIDEST = 24
 SWAPS = 3_000_000
 EXHAUSTIVE = 1_200_000  # work in trying every set of one size
-ALWAYS = 5_000  # and up to this many fits are tried however many columns there are
-REFITS = 60  # for sets that an update cannot judge, and for sets that a refit rejects
+ALWAYS = 5_000  # fits that cover every set of 4 in 32 rows, tried however many columns there are
+REFITS = 150  # for sets that an update cannot judge, and for sets that a refit rejects
 RESTARTS = 4
 
 
@@ -60,9 +60,15 @@ class Hunt:
         self._bound(start)
         yield 0.06
         pool = promising(start, self.target, max(POOL, 4 * self.most))
+        yield 0.1
         yield from _between(0.1, 0.4, self._beams(pool, 1))
-        for rows in islice(self.restarts, RESTARTS):  # the list may grow meanwhile
-            if len(rows) < self.limit and (fresh := self._restart(rows)):
+        for _ in range(RESTARTS):
+            rows = max((rows for rows in self.restarts if len(rows) < self.limit), key=len, default=())
+            self.restarts = [other for other in self.restarts if set(other) != set(rows)]
+            held = self._held(rows) if rows else None
+            if held and held.sigma:
+                yield 0.4
+                fresh = begin(held, self.j, self.sign, rows)
                 yield 0.4
                 fresh = promising(fresh, self.target, max(POOL, 4 * self.most))
                 yield from _between(0.4, 0.4, self._beams(fresh, 1))
@@ -81,29 +87,32 @@ class Hunt:
 
     def _beams(self, start: Removals, width: int) -> Iterator[float]:
         runs = [(by_t, direction) for direction in self.target.directions for by_t in (True, False)]
+        narrowed = len(start.pool.positions) < self.fit.n - start.size
         for run, (by_t, direction) in enumerate(runs):
+            stale = False
             for fits in beam(start, by_t, direction, width):
                 if fits.size >= self.limit or self.proved >= self.limit:
                     break
                 self.tried = max(self.tried, fits.size + 1)
                 gaps = self.target.gaps(fits)
                 parent, row = divmod(int(gaps.argmin()), gaps.shape[1])
-                if gaps[parent, row] < 0:
-                    self._confirm(fits.rows(parent, row))
-                elif not self.refit and gaps[parent, row] < self.nearest:
-                    self.rows, self.nearest = fits.rows(parent, row), gaps[parent, row]
                 done = (run + fits.size / self.most) / len(runs)
                 yield done
-                if width == 1:
-                    yield from _between(done, done, self._note_restarts(fits))
+                if gaps[parent, row] < 0:
+                    self._confirm(fits.rows(parent, row))
+                    yield done
+                elif not self.refit and gaps[parent, row] < self.nearest:
+                    self.rows, self.nearest = fits.rows(parent, row), gaps[parent, row]
+                if width > 1:
+                    continue
+                yield from _between(done, done, self._note_restarts(fits))
+                if narrowed and not stale and fits.rss.item() < 0.25:  # outliers chose this pool
+                    stale = True
+                    self.restarts.append(fits.rows(0))
 
     def _note_restarts(self, fits: Removals) -> Iterator[float]:
-        """Past a wild row an update has no digits left, and a pool chosen in its presence is the wrong one."""
-        narrowed = len(fits.pool.positions) < self.fit.n - len(fits.pool.gone)
-        if narrowed and fits.rss.item() < 0.25 and all(r[:-1] != fits.pool.gone for r in self.restarts[-1:]):
-            if not any(set(fits.pool.gone) < set(rows) <= set(fits.rows(0)) for rows in self.restarts):
-                self.restarts.append(fits.rows(0))
-        for row in np.flatnonzero(fits.ahead[2][0]):
+        """Past a wild row an update has no digits left, so the search must start again from a refit."""
+        for row in np.flatnonzero(fits.ahead[2][0]).tolist():
             rows = fits.rows(0, row)
             if rows[-1] not in self.examined and self.refits > REFITS // 2:
                 self.examined.add(rows[-1])
@@ -128,21 +137,19 @@ class Hunt:
                 yield k / rounds
         if best:
             self._confirm(best, pool)
+            yield 1
 
     def _exhaust(self, start: Removals) -> Iterator[float]:
         """Try every set, size by size. One that updates cannot judge is refitted, and starts a branch of
         its own that stands for every set that holds it."""
         branches: list[tuple[frozenset[int], Removals | None]] = [(frozenset(), start)]
-        sizes = range(1, self.limit + 1)
-        counts = (math.comb(self.fit.n, size - 1) for size in sizes)
+        budget = max(EXHAUSTIVE // start.cost, ALWAYS if self.fit.n <= 32 else 1)
         reach = 0
-        for fits_needed in counts:
-            if reach and fits_needed * start.cost > EXHAUSTIVE and (fits_needed > ALWAYS or self.fit.n > 32):
-                break
+        while reach < self.limit and math.comb(self.fit.n, reach) <= budget:
             reach += 1
         if reach <= self.proved:
             return
-        for size in sizes[:reach]:
+        for size in range(1, reach + 1):
             for b, (gone, branch) in enumerate(branches):
                 for fits in every(branch, size - len(gone) - 1) if branch and len(gone) < size else ():
                     gaps = np.where(new := later(fits), self.target.gaps(fits), np.inf)
@@ -166,10 +173,6 @@ class Hunt:
                         yield (size - 1) / reach
                     yield (size - 1) / reach
             self.proved, self.tried = max(self.proved, size), max(self.tried, size)
-
-    def _restart(self, rows: Rows) -> Removals | None:
-        held = self._held(rows)
-        return begin(held, self.j, self.sign, rows) if held and held.solution.rss else None
 
     def _held(self, rows: Rows) -> Fit | None:
         """The fit without these rows in its present coding, or None if that loses a level or a column."""

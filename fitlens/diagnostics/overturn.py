@@ -12,6 +12,8 @@ from fitlens.diagnostics.subsets import ZERO, Target
 from fitlens.errors import InputError
 from fitlens.model.core import one_thread
 from fitlens.model.fit import Fit
+from fitlens.model.syntax import Node
+from fitlens.model.variables import LEARNING
 from fitlens.words import count, find, number, p_value
 
 __all__ = ["GOALS", "Overturn", "Progress", "overturn", "path", "search"]
@@ -64,6 +66,8 @@ def search(
     """The work of `overturn`, with frequent reports. To cancel, stop reading. Only the last has done = 1."""
     j, kind, df = fit.position(coefficient), find(str(goal), GOALS, "goal"), fit.df_residual
     check_alpha(alpha)
+    if not fit.data.index.is_unique:
+        raise InputError("Several rows share a label. Call reset_index() so that each has its own.")
     if most is None:
         most = min(max(100, fit.n // 100), 1000, max(df // 2, 4))
     elif not isinstance(most, int | np.integer) or most < 1:
@@ -95,11 +99,12 @@ def _reports(hunt: Hunt) -> Iterator[Progress]:
 def _report(hunt: Hunt, done: float) -> Progress:
     fit, j, refit = hunt.fit, hunt.j, hunt.refit
     rows = fit.data.index[list(hunt.rows)].tolist()
+    proved = 0 if _is_recoded(fit, j) else hunt.proved  # the proofs hold the coding still
     level = f"the {100 * hunt.target.alpha:g}% level"
     outcome = OUTCOMES[hunt.target.kind].format(name=fit.columns[j].label, level=level)
     if refit is None:
-        return Progress(done, None, hunt.tried, hunt.proved, rows, _nothing(hunt, outcome, done))
-    smallest = hunt.proved >= len(rows) - 1
+        return Progress(done, None, hunt.tried, proved, rows, _nothing(hunt, proved, outcome, done))
+    smallest = proved >= len(rows) - 1
     before, after = fit.coefficients.iloc[j], refit.coefficients.iloc[j]
     change = f"from {number(before['estimate'])} to {number(after['estimate'])}"
     if hunt.target.kind != "sign":
@@ -109,10 +114,10 @@ def _report(hunt: Hunt, done: float) -> Progress:
         )
     claim = "no smaller set does" if smallest else "a smaller set may exist"
     text = f"Removing {len(rows):,} of {count(fit.n, 'row')} {outcome}, {change}; {claim}."
-    return Progress(done, Overturn(rows, refit, smallest, text), hunt.tried, hunt.proved, rows, text)
+    return Progress(done, Overturn(rows, refit, smallest, text), hunt.tried, proved, rows, text)
 
 
-def _nothing(hunt: Hunt, outcome: str, done: float) -> str:
+def _nothing(hunt: Hunt, proved: int, outcome: str, done: float) -> str:
     def sets(size: int) -> str:
         return "single row" if size == 1 else f"set of up to {size:,} rows"
 
@@ -122,7 +127,28 @@ def _nothing(hunt: Hunt, outcome: str, done: float) -> str:
         return "The fit is exact, so removing rows changes nothing."
     if not hunt.tried:
         return "The search has begun." if done < 1 else "No row can be removed."
-    if hunt.proved >= hunt.tried:
-        return f"No {sets(hunt.proved)} {outcome}."
-    certain = f"; it is certain that no {sets(hunt.proved)} does" if hunt.proved else ""
+    if proved >= hunt.tried:
+        return f"No {sets(proved)} {outcome}."
+    certain = f"; it is certain that no {sets(proved)} does" if proved else ""
     return f"The search found no {sets(hunt.tried)} that {outcome}{certain}."
+
+
+def _is_recoded(fit: Fit, j: int) -> bool:
+    """Whether a refit may change what the coefficient tests, by learning a new centre or polynomial.
+
+    A new centre for x in a term moves only the terms without x, as it does the intercept in y ~ center(x).
+    """
+    own, terms = set(fit.columns[j].term), [set(term) for term in fit.formula.terms]
+    response = fit.formula.response
+    for term in [*terms, {response}]:
+        for node in filter(_learns, term):
+            plain = node.kind == "call" and node.value in LEARNING and not any(map(_learns, node.parts))
+            rest = term - {node}
+            absorbed = rest in terms if rest else fit.formula.intercept
+            if not (plain and absorbed) or own <= rest or (node.value == "poly" and node in own):
+                return True
+    return False
+
+
+def _learns(node: Node) -> bool:
+    return (node.kind == "call" and node.value in LEARNING) or any(map(_learns, node.parts))

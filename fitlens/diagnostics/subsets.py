@@ -19,7 +19,7 @@ class Target:
     kind: str  # sign, lose, gain or opposite
     alpha: float
 
-    def critical(self, df: int | np.ndarray) -> np.ndarray:
+    def critical(self, df: int | np.ndarray) -> np.ndarray | np.floating:
         return -special.stdtrit(df, self.alpha / 2)
 
     def gap(self, t: np.ndarray, df: int | np.ndarray) -> np.ndarray:

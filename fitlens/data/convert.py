@@ -10,28 +10,34 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitlens.data.dates import Order, is_date, parse_dates
+from fitlens.data.dates import Order, date_doubts, is_date, parse_dates
 from fitlens.data.grid import Cells, flags, matches, quote
 from fitlens.data.numerals import EITHER_WAY, Mark, decimal_mark, is_number, parse_numbers, plain_numbers
 from fitlens.data.table import Note, Reading
 from fitlens.errors import Ambiguous
 
 SHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"]
-MISSING = {"", ".", "NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NaT", "<NA>", "NULL", "null", r"\N"}
+SHEET_ERRORS += ["#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#N/D", "#¡DIV/0!", "#¡VALOR!", "#¡REF!"]
+MISSING = {
+    "",
+    ".",
+    "NA",
+    "N/A",
+    "N/a",
+    "n/a",
+    "N.A.",
+    "n.a.",
+    "NaN",
+    "nan",
+    "NaT",
+    "<NA>",
+    "NULL",
+    "null",
+    r"\N",
+}
 MISSING |= set(SHEET_ERRORS)
 # Among numbers and dates these too mean "no value", in any letter case. Among words they may be levels.
-NO_VALUE = {code.lower() for code in MISSING} | {
-    "none",
-    "missing",
-    "na",
-    "-",
-    "--",
-    "–",
-    "—",
-    "..",
-    "...",
-    "?",
-}
+NO_VALUE = {code.lower() for code in MISSING} | {"none", "missing", "-", "--", "–", "—", "..", "...", "?"}
 SAMPLE = 100
 
 
@@ -113,8 +119,12 @@ def _examine(name: str, raw: Cells, reading: Reading) -> Column:
 
 
 def _is_identifier(cells: Cells) -> bool:
-    """Whole numbers padded with zeros, or too long to hold exactly."""
-    return bool(matches(cells, "0[0-9]+|[0-9]{20,}").any() and not matches(cells, ".*[.,].*").any())
+    """Whole numbers padded with zeros, or too long to hold exactly. A rare 07 beside a 5 is only a slip."""
+    odd = matches(cells, "0[0-9]+|[0-9]{20,}")
+    if not odd.any() or matches(cells, ".*[.,].*").any():
+        return False
+    width = pc.min(pc.utf8_length(cells.filter(odd))).as_py()
+    return bool(odd.mean() >= 0.25 or width >= 20 or width == pc.min(pc.utf8_length(cells)).as_py())
 
 
 def _text(name: str, cells: Cells) -> Column:
@@ -133,6 +143,10 @@ def _settle_numbers(column: Column, decimal: Mark | None, reading: Reading) -> N
     cells = _blank(column.cells, NO_VALUE, any_case=True)
     mark = column.mark or _assume_mark(column, decimal, reading)
     values, unit = parse_numbers(cells, mark)
+    if reading.sheet is not None and np.isnan(values).sum() > cells.null_count:
+        # A sheet's own numbers have a point, whatever was typed as text beside them.
+        plain = matches(cells, "-?[0-9]+[.,][0-9]+(?:e[-+][0-9]+)?") & np.isnan(values)
+        values[plain] = pc.replace_substring(cells.filter(plain), ",", ".").cast(pa.float64()).to_numpy()
     if not _accept(column, values, "number", reading):
         return
     if unit:
@@ -141,7 +155,7 @@ def _settle_numbers(column: Column, decimal: Mark | None, reading: Reading) -> N
     if reading.missing:  # -99 also stands for -99.0
         codes = pa.chunked_array([[code.replace(".", mark) for code in reading.missing]])
         values[np.isin(values, parse_numbers(codes, mark)[0])] = np.nan
-    if np.isfinite(values).all() and not matches(cells, f".*[{mark}eE].*").any():
+    if np.isfinite(values).all() and not (matches(cells, f".*[{mark}eE].*") | (values % 1 > 0)).any():
         if np.abs(values).max() < 2**53:
             column.values = values.astype(np.int64)
         elif (exact := plain_numbers(cells, [])) is not None:
@@ -156,15 +170,14 @@ def _assume_mark(column: Column, decimal: Mark | None, reading: Reading) -> Mark
     example = column.cells[doubtful[0]].as_py()
     seen: Mark = "," if "," in example else "."
     other: Mark = "." if seen == "," else ","
-    if seen == "." and reading.sheet is not None:
-        return "."  # a sheet's own numbers, which were never text
     if decimal is None and (
         reading.separator == ";" or (seen == "," and reading.separator not in (",", None))
     ):
         small, large = example.replace(",", "."), example.replace(seen, "")
         raise Ambiguous(
             f'"{example}" in row {doubtful[0] + 1:,} of {column.name} could be {small} (decimals) or '
-            f"{large} (thousands), and the rest of the file does not settle it. Set the decimal mark.",
+            f"{large} (thousands), and the rest of the file does not settle it. "
+            f'Set the decimal mark to "{seen}" for decimals or "{other}" for thousands.',
             {f"{example} has decimals": {"decimal": seen}, f"{example} means {large}": {"decimal": other}},
         )
     mark = decimal or "."
@@ -205,7 +218,9 @@ def _settle_dates(
         first, other = ("month", "dmy") if order == "mdy" else ("day", "mdy")
         text = f'Dates in {column.name}, such as "{example}", were read with the {first} first.'
         column.notes.append(Note(text, {"date_order": other}))
-    _accept(column, dates[column.order or order or "dmy"], "date", reading)
+    values = dates[reading.date_order or column.order or order or "dmy"]
+    if _accept(column, values, "date", reading):
+        column.notes += map(Note, date_doubts(column.name, column.cells, values))
 
 
 def _accept(column: Column, values: np.ndarray, kind: str, reading: Reading) -> bool:

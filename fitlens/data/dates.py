@@ -1,6 +1,7 @@
 """Dates in their common spellings."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -35,6 +36,8 @@ SPELLINGS = [
         rf"{DAY}\.?[-/ ]?{MONTH},?[-/ ]?{YEAR}",
         rf"{MONTH}[-/ ]{DAY},?[-/ ]{YEAR}",
         rf"{MONTH}[- ](?P<year>\d{{4}})",
+        rf"{MONTH}-(?P<year>\d\d)",
+        r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
     )
 ]
@@ -61,6 +64,25 @@ def parse_dates(cells: Cells) -> dict[Order, np.ndarray]:
             day_first[found] = _assemble(parts, day="left", month="right")
             month_first[found] = _assemble(parts, day="right", month="left")
     return {"dmy": day_first[coded.indices], "mdy": month_first[coded.indices]}
+
+
+def date_doubts(name: str, cells: Cells, dates: np.ndarray) -> Iterator[str]:
+    """What may be wrong with a column although every cell converted."""
+    known = ~np.isnat(dates)
+    short = np.flatnonzero(known & ~flags(pc.match_substring_regex(cells, r"\d{4}")))
+    if len(short):
+        row = short[dates[short].argmax()]
+        yield (
+            f'"{cells[row].as_py()}" in {name} was read as {dates[row].astype("datetime64[D]")}. '
+            "If that is wrong, write the years with four digits."
+        )
+    iso = known & flags(pc.match_substring_regex(cells, r"^\d{4}-"))
+    late = dates - dates.astype("datetime64[M]") >= np.timedelta64(12, "D")
+    if iso.any() and late.any() and (late == (known & ~iso)).all():
+        yield (
+            f"Only days up to the 12th are stored as dates in {name}; the later ones are text. A spreadsheet "
+            "does that when it swaps day and month, so check them against their source."
+        )
 
 
 def _assemble(parts: pa.StructArray, day: str, month: str) -> np.ndarray:

@@ -70,9 +70,16 @@ def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> 
                 f"have {usual}: {quote(grid.peek(spilled[:1])[0])}. "
                 "Put quotes around any cell that holds the separator."
             )
+    notes = []
+    if reading.separator == "," and usual > named and not _is_empty(grid.cells[named].take(rows)):
+        text = (
+            f"The header has {named} cells but the lines below have {usual}, so the names may be over the "
+            "wrong columns. If numbers hold commas, put quotes around them."
+        )
+        notes.append(Note(text))
     short = rows[widths < min(usual, named)]
     if not len(short):
-        return []
+        return notes
     if reading.separator in SPACES:
         raise InputError(
             f"Line {short[0] + 1:,} of {name} has too few cells, and spaces do not show which are missing. "
@@ -83,4 +90,4 @@ def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> 
         if len(short) == 1
         else f"Line {short[0] + 1:,} and {len(short) - 1:,} more have"
     )
-    return [Note(f"{where} too few cells, so the last ones were read as missing.")]
+    return [*notes, Note(f"{where} too few cells, so the last ones were read as missing.")]

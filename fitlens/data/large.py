@@ -10,7 +10,7 @@ from pyarrow import csv
 
 from fitlens.data.convert import MISSING, convert
 from fitlens.data.table import SPACES, Table
-from fitlens.data.totals import count_totals, find_label
+from fitlens.data.totals import count_totals, named_totals
 
 LARGE = 2_000_000  # bytes
 END = 1 << 15
@@ -51,7 +51,7 @@ def read_like(path: Path, ends: Table) -> Table | None:
     converted, _, notes = convert(texts, used)
     data = pd.concat([data, converted], axis=1)[list(types)] if texts else data
     first, last = ([str(column[row].as_py() or "") for column in table.columns] for row in (0, -1))
-    if find_label(first) or count_totals(data, [last]):
+    if len(named_totals(data)) or count_totals(data, [last]) or count_totals(data[::-1], [first]):
         return None
     return replace(ends, data=data, notes=tuple(notes))
 

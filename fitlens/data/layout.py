@@ -16,6 +16,8 @@ from fitlens.errors import InputError
 Row = list[str]
 
 UNITS = re.compile(
+    rf"({SIGN})? ?(['’]?000s?|bn|[mk])|"
+    r"(?i:(kilo|centi|milli)?(met(re|er)|gram|lit(re|er))s?|[mb]illions?|thousands?)|"
     rf"[(\[].*[)\]]|{SIGN}|{UNIT}|[shdtlLKNVWJ]|[kMG]?(Pa|Wh?|Hz|J)|[^\d\s]{{1,5}}/\S{{1,6}}|.*[a-zA-Z]-[123]"
     r"|(?i:units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|secs?|seconds|minutes|miles|mph|feet|inches|in"
     r"|percent|pct|count|points|dollars|euros?|pp[mb]|integer|numeric)|[-:+=]{3,}"
@@ -58,16 +60,22 @@ class Pattern:
 
     def is_data(self, row: Row) -> bool:
         is_wide = _filled(row) >= min(3, self.width)
-        return is_wide and len(self.values(row)) >= max(1, len(self.words(row)))
+        return is_wide and not _is_detail(row) and len(self.values(row)) >= max(1, len(self.words(row)))
 
     def is_units(self, row: Row) -> bool:
         words = self.words(row)
         known = sum(bool(UNITS.fullmatch(word)) for word in words)
-        return bool(words) and known >= len(words) / 2 and len(self.values(row)) <= known / 4
+        values = [value for value in self.values(row) if not re.fullmatch("1?[ ,.]?000", value)]
+        return bool(words) and known >= len(words) / 2 and len(values) <= known / 4
 
 
 def _is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell)
+
+
+def _is_detail(row: Row) -> bool:
+    """A line of a report's heading, such as "Date:" and then a date."""
+    return [cell.endswith(":") for cell in row[:2]] == [True, False]
 
 
 def _filled(row: Row) -> int:
@@ -129,9 +137,10 @@ def _find_start(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> tup
     if first is None:
         return next(i for i, row in enumerate(head) if _filled(row) + (not row[0]) > pattern.width / 2), True
 
-    def fullness(index: int) -> tuple[int, bool, bool]:
-        names = [cell for cell in head[index][1:] if cell]  # the first column often has no name
-        return len(names) + len(set(names)), not REMARK.match(head[index][0]), after_gap[index]
+    def fullness(index: int) -> tuple[bool, int, bool, bool]:
+        row = head[index]
+        names = [cell for cell in row[1:] if cell]  # the first column often has no name
+        return not _is_detail(row), len(names) + len(set(names)), not REMARK.match(row[0]), after_gap[index]
 
     above = [index for index in range(top, first) if _could_be_header(head[index], pattern)]
     above = [i for i in above if i - 1 not in above or after_gap[i] or not pattern.is_units(head[i])]
@@ -223,7 +232,8 @@ def _count_footnotes(grid: Grid, rows: np.ndarray, pattern: Pattern) -> int:
     for index, row in enumerate(tail[end:], end):
         text = " ".join(filter(None, row))
         is_odd = is_apart[index] or row[0] in pattern.words(row) or len(text) > max(30, 2 * longest)
-        is_prose = _filled(row) == 1 and (text.count(" ") > 1 or ": " in text)
+        is_numbered = is_apart[index] and row[0].isdecimal() and bool(pattern.words(row))
+        is_prose = (_filled(row) == 1 or is_numbered) and (text.count(" ") > 1 or ": " in text)
         if (is_odd and is_prose) or CAPTION.match(text) or (REMARK.match(text) and not marks_are_data):
             return len(tail) - index
     return 0

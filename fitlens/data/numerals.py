@@ -29,7 +29,7 @@ def _digits(point: str, comma: str) -> str:
 
 def _number(digits: str) -> str:
     return (
-        rf"(?P<open>\()?(?:(?P<minus>{MINUS})|\+)?(?:(?P<prefix>{SIGN}){GAP}?(?P<inner>{MINUS})?)?"
+        rf"(?P<open>\()?(?:(?P<minus>{MINUS})|\+)?(?:(?P<prefix>{SIGN}){GAP}?(?P<inner>{MINUS}|\()?)?"
         rf"(?P<digits>{digits})(?P<trailing>-)?"
         rf"(?P<suffix>{GAP}?(?:{SIGN}|{UNIT})|{GAP}[A-Za-zµμ°][A-Za-z/²³]{{0,7}})?(?P<close>\))?"
     )
@@ -37,7 +37,8 @@ def _number(digits: str) -> str:
 
 NUMBER: dict[Mark, str] = {".": _number(_digits(".", ",")), ",": _number(_digits(",", "."))}
 EITHER_WAY = "[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*"
-_ANY = [re.compile(pattern) for pattern in (*NUMBER.values(), INFINITY)]
+NIL = f"([$€£¥₩₹]){GAP}*-|-{GAP}*([$€£¥₩₹])"  # zero in a spreadsheet's accounting format
+_ANY = [re.compile(pattern) for pattern in (*NUMBER.values(), INFINITY, NIL)]
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
@@ -91,13 +92,25 @@ def parse_numbers(cells: Cells, mark: Mark) -> tuple[np.ndarray, str]:
         unit = ""  # one "3 kg" among bare numbers may be on another scale
     foreign = flags(pc.invert(pc.is_in(units, pa.array(["", unit]))))
     values[np.flatnonzero(rest)[foreign]] = np.nan
+    if unit == "%":
+        return _one_scale(values, flags(pc.match_substring(cells, "%")))
     return values, unit
+
+
+def _one_scale(values: np.ndarray, signed: np.ndarray) -> tuple[np.ndarray, str]:
+    """Where 12% stands among fractions such as 0.15, the rarer kind counts as no number."""
+    bare = ~signed & (np.abs(values) > 0)
+    if not (bare.any() and (np.abs(values[bare]) <= 1).all() and (np.abs(values[signed]) > 1).mean() > 0.5):
+        return values, "%"
+    rarer, unit = (signed, "") if signed.sum() < bare.sum() else (bare, "%")
+    return np.where(rarer, np.nan, values), unit
 
 
 def _parse_dressed(texts: pa.Array, mark: Mark) -> tuple[np.ndarray, pa.Array]:
     wide = pc.match_substring_regex(texts, "[\uff10-\uff19]")
     if pc.any(wide).as_py():
         texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
+    texts = pc.replace_substring_regex(texts, f"^(?:{NIL})$", r"0\1\2")
     found = pc.extract_regex(texts, f"^{NUMBER[mark]}$")
     part = dict(zip(found.type.names, found.flatten(), strict=True))
     has = {key: flags(pc.not_equal(value, "")) for key, value in part.items()}
@@ -105,4 +118,5 @@ def _parse_dressed(texts: pa.Array, mark: Mark) -> tuple[np.ndarray, pa.Array]:
     values = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
     values = np.where(has["open"] | has["minus"] | has["inner"] | has["trailing"], -values, values)
     units = pc.binary_join_element_wise(part["prefix"], pc.utf8_trim_whitespace(part["suffix"]), "")
-    return np.where(has["open"] == has["close"], values, np.nan), units.fill_null("")
+    is_open = has["open"] | flags(pc.equal(part["inner"], "("))
+    return np.where(is_open == has["close"], values, np.nan), units.fill_null("")

@@ -30,16 +30,22 @@ class Reading:
             given = getattr(self, option)
             values = given if isinstance(given, list | tuple | set) else () if given is None else (given,)
             object.__setattr__(self, option, tuple(str(value).strip() for value in values))
-        _choose("decimal", self.decimal, ".", ",")
-        _choose("date_order", self.date_order, "dmy", "mdy")
+        if self.sheet is not None:
+            object.__setattr__(self, "sheet", str(self.sheet))  # a sheet called 2024
+        if self.separator in ("tab", r"\t"):  # a shell makes the real one hard to type
+            object.__setattr__(self, "separator", "\t")
+        _choose("The decimal mark", self.decimal, ".", ",")
+        _choose("The date order", self.date_order, "dmy", "mdy")
         for kind in self.keep:
-            _choose("keep", kind, "units", "totals", "footnotes")
+            _choose("The rows to keep", kind, "units", "totals", "footnotes")
         if self.header_row is not None and not (type(self.header_row) is int and self.header_row >= 0):
-            raise InputError(f"header_row cannot be {self.header_row!r}. Give a row from 1, or 0 for none.")
+            raise InputError(
+                f"The header row cannot be {self.header_row!r}. Count from 1, or give 0 for none."
+            )
         if self.separator not in (None, *SPACES) and not (
             isinstance(self.separator, str) and re.fullmatch(r"[\t!#-~]", self.separator)
         ):
-            raise InputError(f"separator cannot be {self.separator!r}. Give one character, such as ';'.")
+            raise InputError(f"The separator cannot be {self.separator!r}. Give one character, such as ';'.")
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)

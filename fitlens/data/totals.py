@@ -1,71 +1,133 @@
 """Rows that sum up the table, which would otherwise be its most influential points."""
 
 import re
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fitlens.data.grid import Grid, quote
 from fitlens.data.table import Note, Reading
+from fitlens.words import listing
 
-TOTAL = "(?:grand |sub ?)?totals?|sum|summe|gesamt|somme|totale|totaal|итого|всего|합계|총계|合計|合计"
+TOTAL = (
+    "(?:grand |sub ?)?totals?|sum|summe|gesamt|somme|totale|totaal|итого|всего|합계|총계|소계|계|合計|合计"
+)
 MEAN = "mean|average|avg|mittelwert|moyenne|promedio|평균"
-LABEL = re.compile(rf"(?P<mean>{MEAN})|{TOTAL}", re.IGNORECASE)
+STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
+    TOTAL: np.sum,
+    MEAN: np.mean,
+    "median": np.median,
+    r"min(?:imum|\.)?": np.min,
+    r"max(?:imum|\.)?": np.max,
+    "n|count": len,
+    r"s\.?d\.?|std?\.? ?(?:dev\.?)?|standard deviation": lambda values: values.std(ddof=1),
+    r"s\.?e\.?m?|standard error": lambda values: values.std(ddof=1) / len(values) ** 0.5,
+    "var(?:iance)?": lambda values: values.var(ddof=1),
+}
+LABEL = re.compile(f"{TOTAL}|{MEAN}", re.IGNORECASE)
 HINT = re.compile(rf"\b(?:{TOTAL}|all|overall)\b", re.IGNORECASE)
-DEPTH = 3  # summary rows that may be stacked
+DEPTH = len(STATISTICS)  # summary rows that may be stacked
 
 
 def find_totals(
     data: pd.DataFrame, grid: Grid, rows: np.ndarray, reading: Reading
 ) -> tuple[list[int], list[Note]]:
-    """The positions in `data` of the summary rows at its foot or head. `rows` places `data` in the grid."""
-    head, tail = grid.peek(rows[:1]), grid.peek(rows[-DEPTH:])
-    found = list(range(len(rows) - count_totals(data, tail), len(rows)))
-    if not found and find_label(head[0]) and count_totals(data[::-1], head):
+    """The positions in `data` of the summary rows. `rows` places `data` in the grid."""
+    named = named_totals(data)
+    found = _find_subtotals(data, named)
+    rest = np.delete(np.arange(len(rows)), found)
+    body = data.iloc[rest] if found else data
+    if count := count_totals(body, grid.peek(rows[rest[-DEPTH:]])):
+        found = sorted([*found, *rest[-count:]])
+    elif not found and count_totals(data[::-1], grid.peek(rows[:1])):
         found = [0]
-    notes = [
-        Note(
-            f"Line {rows[at] + 1:,} was set aside as totals: {quote(grid.peek(rows[at : at + 1])[0])}.",
-            {"keep": (*reading.keep, "totals")},
-        )
-        for at in found
-    ]
-    if not found and (label := find_label(tail[-1][:1])):
-        text = f'Row {len(rows):,} is called "{label[0]}" but does not match the rows above, so it was kept.'
-        notes.append(Note(text + " Exclude it if it is a summary."))
+    notes = []
+    if found:
+        lines = listing([f"{line + 1:,}" for line in rows[found]])
+        text = f"Line {lines} was" if len(found) == 1 else f"Lines {lines} were"
+        text += f" set aside as totals: {quote(grid.peek(rows[found[:1]])[0])}."
+        notes.append(Note(text, {"keep": (*reading.keep, "totals")}))
+    for at in np.setdiff1d([*named[-DEPTH:], len(rows) - 1], found):
+        if label := next(filter(_is_label, grid.peek(rows[at : at + 1])[0]), None):
+            row = at + 1 - np.searchsorted(found, at)
+            text = f'Row {row:,} is called "{label}" but does not match the rows above, so it was kept.'
+            return found, [*notes, Note(text + " Exclude any row that is a summary.")]
     return found, notes
 
 
-def find_label(row: list[str]) -> re.Match[str] | None:
-    return next(filter(None, (LABEL.fullmatch(cell.strip(" :*")) for cell in row)), None)
+def named_totals(data: pd.DataFrame) -> np.ndarray:
+    """The positions of the rows with a cell such as "Mean", "Subtotal" or "East Total"."""
+    named = np.zeros(len(data), bool)
+    for _, column in data.items():
+        if column.dtype == "str":
+            named |= column.str.fullmatch(f"(?:(?:.* )?(?:{TOTAL})|{MEAN})[ :*]*", case=False).to_numpy(bool)
+    return np.flatnonzero(named)
+
+
+def _is_label(cell: str) -> bool:
+    return bool(LABEL.fullmatch(cell.strip(" :*")))
+
+
+def _statistic(row: list[str]) -> Callable[[np.ndarray], Any] | None:
+    cells = [cell.strip(" :*").lower() for cell in row]
+    return next((f for name, f in STATISTICS.items() if any(re.fullmatch(name, c) for c in cells)), None)
+
+
+def _numbers(data: pd.DataFrame) -> Iterator[np.ndarray]:
+    return (column.to_numpy(float) for _, column in data.items() if column.dtype.kind in "if")
+
+
+def _find_subtotals(data: pd.DataFrame, named: np.ndarray) -> list[int]:
+    """The named rows that end a group, if in some column every one of them is the sum of its group."""
+    sizes = np.diff(named, prepend=-1) - 1
+    ends, sizes = named[sizes > 0], sizes[sizes > 0]
+    if len(ends) < 2 or sizes.max() < 2:
+        return []
+    for column in _numbers(data):
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = np.add.reduceat(np.nan_to_num(column), np.c_[ends - sizes, ends].ravel())[::2]
+            if np.ptp(column[ends]) > 0 and np.allclose(sums, column[ends], rtol=0.01, atol=0):
+                return list(ends)
+    return []
 
 
 def count_totals(data: pd.DataFrame, tail: list[list[str]]) -> int:
     """How many of the last rows, whose text is `tail`, are summaries. A name alone never decides it."""
-    numbers = [column.to_numpy() for _, column in data.items() if column.dtype.kind in "if"]
     for count in range(min(len(tail), len(data) - 2), 0, -1):
-        if count > 1 and not all(map(find_label, tail[-count:])):
-            continue
-        end = len(data) - count
-        if all(_is_summary(numbers, end, row, tail[row - len(data)]) for row in range(end, len(data))):
-            return count
+        stack, end = tail[-count:], len(data) - count
+        # Max and N are also names, so they count only beside a total or a mean.
+        statistics = [_statistic(row) for row in stack]
+        if all(statistics) and {np.sum, np.mean} & set(statistics):
+            # Printed tables are rounded, and other columns may hold rates.
+            if all(any(_errors(data, end, row, f) <= 0.01) for row, f in enumerate(statistics, end) if f):
+                return count
+        elif count == 1 and _is_total(_errors(data, end, end, np.sum), end, stack[0]):
+            return 1
     return 0
 
 
-def _is_summary(numbers: list[np.ndarray], end: int, row: int, cells: list[str]) -> bool:
-    label = find_label(cells)
-    exact, close = [], []
-    for column in numbers:
-        value = float(column[row])
+def _errors(data: pd.DataFrame, end: int, row: int, statistic: Callable[[np.ndarray], Any]) -> np.ndarray:
+    """How far a row's numbers are, relatively, from the statistic of the first `end` rows."""
+    errors = []
+    for column in _numbers(data):
         above = column[:end][np.isfinite(column[:end])]
-        if np.isfinite(value) and value != 0 and np.count_nonzero(above) > 1:
-            with np.errstate(over="ignore", invalid="ignore"):
-                expected = float(above.mean() if label and label["mean"] else above.sum(dtype=float))
-            exact.append(abs(value - expected) <= 1e-6 * abs(value))
-            close.append(abs(value - expected) <= 0.01 * abs(value))  # printed tables are rounded
-    if label:
-        return any(close)  # the other columns may hold rates or means
+        if np.isfinite(column[row]) and np.count_nonzero(above) > 1:
+            with np.errstate(all="ignore"):
+                expected = statistic(above)
+                if column[row] != 0:
+                    errors.append(abs(expected / column[row] - 1))
+                elif statistic is np.min and expected == 0:
+                    errors.append(0)
+    return np.array(errors)
+
+
+def _is_total(errors: np.ndarray, above: int, cells: list[str]) -> bool:
+    """Without a plain label, the arithmetic must be beyond chance."""
+    exact = int((errors <= 1e-6).sum())
     if any(map(HINT.search, cells)):
-        return end >= 3 and sum(exact) > len(exact) / 2
-    # Without a label the arithmetic must be beyond chance.
-    return end >= (3 if "" in cells else 5) and len(exact) >= (1 if cells[0] == "" else 2) and all(exact)
+        return above >= 3 and exact > len(errors) / 2
+    if cells[0] == "" and above >= 3 and len(errors):
+        return exact == len(errors) or (len(errors) > 1 and bool((errors <= 0.01).all()))
+    return above >= (3 if "" in cells else 5) and exact >= 2 and exact > len(errors) / 2

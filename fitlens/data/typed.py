@@ -43,7 +43,16 @@ def read_statistical(path: Path, kind: str, reading: Reading, name: str) -> Tabl
         ) from error
     check_size(name, *data.shape)
     columns = pa.Table.from_pandas(data, preserve_index=False)
-    return _to_table(columns, meta.variable_value_labels, reading, name)
+    labels, catalog = meta.variable_value_labels, path.with_suffix(".sas7bcat")
+    if kind == "sas7bdat" and catalog.is_file():
+        try:
+            formats = pyreadstat.read_sas7bcat(str(catalog), reading.encoding)[1].value_labels
+        except (pyreadstat.ReadstatError, UnicodeError) as error:
+            raise InputError(
+                f"The labels in {catalog.name} cannot be read. Set the encoding, or move that file away."
+            ) from error
+        labels = {column: formats[used] for column, used in meta.variable_to_label.items() if used in formats}
+    return _to_table(columns, labels, reading, name)
 
 
 def _to_table(source: pa.Table, labels: dict[str, dict[Any, str]], reading: Reading, name: str) -> Table:

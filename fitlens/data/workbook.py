@@ -1,5 +1,6 @@
 """Spreadsheets: one sheet of an xlsx, xlsb, xls or ods file as a grid of cells."""
 
+import re
 import zipfile
 from collections.abc import Sequence
 from itertools import islice
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from fitlens.data.grid import MARGIN, Grid, check_size
@@ -14,6 +16,7 @@ from fitlens.errors import InputError
 from fitlens.limits import enforce
 
 BLOCK = 2_000  # rows held as Python objects at a time
+LIKE_THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
 def read_sheet(path: Path, wanted: str | None, name: str) -> tuple[Grid, str, tuple[str, ...]]:
@@ -75,12 +78,20 @@ def _to_grid(sheet: CalamineSheet, name: str) -> Grid:
 
 
 def _to_text(values: Sequence[Any]) -> pa.Array:
-    """Cells spelled so that they read back exactly, which lets sheets and text files share every rule."""
+    """Cells spelled so that they read back exactly, which lets sheets and text files share every rule.
+
+    The number 1.234 becomes 1.2340, which cannot be taken for thousands as the text "1.234" can.
+    """
     kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {str} or (kinds == {float} and max(map(abs, filter(None, values)), default=0) < 1e10):
-        return pa.array(values).cast(pa.string())  # Arrow would spell larger whole numbers with an exponent
+    if kinds <= {str}:
+        return pa.array(values, pa.string())
+    # Arrow would spell larger whole numbers with an exponent.
+    if kinds == {float} and max(map(abs, filter(None, values)), default=0) < 1e10:
+        return pc.replace_substring_regex(pa.array(values).cast(pa.string()), LIKE_THOUSANDS, r"\00")
     return pa.array([None if value is None else _spell(value) for value in values], pa.string())
 
 
 def _spell(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    return re.sub(LIKE_THOUSANDS, r"\g<0>0", repr(value).removesuffix(".0"))

@@ -5,6 +5,7 @@ import decimal
 import io
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -99,6 +100,44 @@ def test_sheets_and_a_table_away_from_the_corner(tmp_path):
         read_table(path, Reading(sheet="other"))
     with pytest.raises(InputError, match="is empty"):
         read_table(path, Reading(sheet="empty"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ([1.234, "2,5", 3.125, 7], [1.234, 2.5, 3.125, 7]),
+        ([1.5, "2,5", "3,5", "4,5"], [1.5, 2.5, 3.5, 4.5]),
+        ([1.234, "1.234", "2,5", "3,5"], [1.234, 1234, 2.5, 3.5]),
+        (["1.234", "2.500", "900", 7], [1234, 2500, 900, 7]),
+        ([1.234, -2.345, 3, 4], [1.234, -2.345, 3, 4]),
+    ],
+)
+@pytest.mark.parametrize("block", [1, 100])
+def test_a_sheets_numbers_keep_their_value_among_text(tmp_path, monkeypatch, cells, expected, block):
+    monkeypatch.setattr("fitlens.data.workbook.BLOCK", block)
+    path = tmp_path / "a.xlsx"
+    pd.DataFrame({"x": ["0,5"] * 4, "y": cells}).to_excel(path, sheet_name="2024", index=False)
+    assert list(read_table(path, Reading(sheet=2024)).data["y"]) == expected
+
+
+def test_a_sas_catalog_labels_the_file_beside_it(tmp_path, monkeypatch):
+    """Nothing but SAS writes these formats, so pyreadstat's answers are stood in for."""
+    meta = SimpleNamespace(
+        number_rows=3, number_columns=1, variable_value_labels={}, variable_to_label={"dose": "DOSE"}
+    )
+    monkeypatch.setattr(
+        pyreadstat, "read_sas7bdat", lambda *_, **__: (pd.DataFrame({"dose": [2, 1, 2]}), meta)
+    )
+    path = tmp_path / "a.sas7bdat"
+    path.write_text("data")
+    assert list(read_table(path).data["dose"]) == [2, 1, 2]
+    path.with_suffix(".sas7bcat").write_text("damaged")
+    with pytest.raises(InputError, match=r"labels in a\.sas7bcat"):
+        read_table(path)
+    catalog = SimpleNamespace(value_labels={"DOSE": {1.0: "low", 2.0: "high"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda *_: (None, catalog))
+    dose = read_table(path).data["dose"]
+    assert (list(dose), list(dose.cat.categories)) == (["high", "low", "high"], ["low", "high"])
 
 
 def test_value_labels_and_user_missing_values(tmp_path):

@@ -82,6 +82,15 @@ def test_same_as_the_clean_file(load, content):
         CLEAN + "Total,,1258\nMean,1.31,314.5\n",
         CLEAN + ",5.25,1258\n",
         CLEAN + "All people,5.25,1258\n",
+        CLEAN + "계,5.25,1258\n",
+        CLEAN + ",5.3,1260\n",
+        CLEAN + "Total,5.25,1258\nn,4,4\n",
+        CLEAN + "\nMean,1.31,314.5\nSD,3.15,590.4\nMedian,1.875,24\nMin,-3,10\nMax,4.5,1200\n",
+        CLEAN.replace("Cy", "Subtotal,3.75,41\nCy") + "Subtotal,1.5,1217\nTotal,5.25,1258\n",
+        CLEAN.replace("Cy", "East Total,3.75,41\nCy") + "West Total,1.5,1217\n",
+        CLEAN + "\n1,Provisional figures,\n2,Our own estimate,\n",
+        "Date:,31/01/2024,Page:,1\n\n" + CLEAN,
+        *(CLEAN.replace("y\n", f"y\n,{units}\n", 1) for units in ("metres,", "'000,$m", "%,1000")),
     ],
 )
 def test_what_is_set_aside_is_told_and_can_come_back(load, content):
@@ -97,6 +106,8 @@ def test_what_is_set_aside_is_told_and_can_come_back(load, content):
         "Total Recall,2,7",
         "All,3,99",
         "Total,2,7",
+        "Max,4.5,1200",
+        "N,4,4",
         "Zed,,",
         "Zed",
         "New South Wales,,",
@@ -145,15 +156,52 @@ def test_headers(load, content, names, rows):
 
 
 @pytest.mark.parametrize(
-    ("header", "encoding"), [("Größe,Année", "cp1252"), ("키,몸무게", "cp949"), ("рост,体重", "utf-8")]
+    ("header", "encoding"),
+    [
+        *((header, "cp1252") for header in ("Größe,Année", "t,°C", "µg,±SD")),
+        ("키,몸무게", "cp949"),
+        ("рост,体重", "utf-8"),
+    ],
 )
 def test_encodings(load, header, encoding):
     table = load(f"{header}\n1,2\n3,5\n".encode(encoding))
-    assert (",".join(table.data), table.reading.encoding) == (header, encoding)
+    assert ",".join(table.data) == header
+    assert header.encode(table.reading.encoding) == header.encode(encoding)
+
+
+def test_rare_korean_syllables_read_when_the_encoding_is_given(load):
+    assert list(load("똠,y\n1,2\n3,5\n".encode("cp949"), encoding="cp949").data) == ["똠", "y"]
+
+
+@pytest.mark.parametrize("line", [1, 6])
+def test_an_unlabelled_total_is_found_beside_a_rate(load, line):
+    lines = ["state,people,n,rate", "A,10,1,3.1", "B,20,2,4.2", "C,35,7,8.1", "D,40,3,2.2", "E,5,4,2.5"]
+    lines.insert(line, "Nation,110,17,4.4")
+    assert list(load("\n".join(lines)).data["state"]) == list("ABCDE")
+
+
+def test_a_person_above_the_total_stays(load):
+    assert load(CLEAN + "Max,0.01,2\nTotal,5.26,1260\n").data["name"].iloc[-1] == "Max"
+
+
+def test_a_total_inside_the_table_is_told(load):
+    table = load(CLEAN.replace("Cy", "Subtotal,3.75,41\nCy"))
+    assert len(table.data) == 5
+    assert 'Row 3 is called "Subtotal"' in table.notes[0].text
+
+
+@pytest.mark.parametrize("content", ["name,people\nA,1,200\nB,2,300\n", "x,y\n1,5,2,5\n2,5,3,1\n"])
+def test_unquoted_commas_on_every_line_are_told(load, content):
+    assert "The header has 2 cells" in load(content).notes[0].text
+
+
+@pytest.mark.parametrize("separator", ["tab", r"\t"])
+def test_a_tab_can_be_named(load, separator):
+    assert_frame_equal(load(CLEAN.replace(",", "\t"), separator=separator).data, EXPECTED)
 
 
 def test_missing_values(column):
-    values, notes = column(1, "", "NA", "n/a", "NaN", ".", "#DIV/0!", "-", 2)
+    values, notes = column(1, "", "NA", "n/a", "NaN", ".", "#DIV/0!", "#WERT!", "-", 2)
     assert (values.count(), values.dtype, notes) == (2, float, ())
     assert list(column("None", "Some", "NA", "-")[0].dropna()) == ["None", "Some", "-"]
     assert list(column("EU", "NA", "AS")[0]) == ["EU", "NA", "AS"]
@@ -164,6 +212,12 @@ def test_missing_values(column):
     ("cells", "expected"),
     [
         (["007", "12"], ["007", "12"]),
+        (["5", "12", "07", "14", "33"], [5, 12, 7, 14, 33]),
+        (["02134", *["10001"] * 4], ["02134", *["10001"] * 4]),
+        ([" $1,200.50 ", " $-   ", " $(300.00)"], [1200.5, 0, -300]),
+        (["12%", "0.15", "14%", "20%"], [12, np.nan, 14, 20]),
+        (["0.12", "0.15", "14%", "0.2"], [0.12, 0.15, np.nan, 0.2]),
+        (["12%", "15", "0"], [12, 15, 0]),
         (["0x1F", "0x20"], ["0x1F", "0x20"]),
         (["1" * 22, "2" * 22], ["1" * 22, "2" * 22]),
         (["9007199254740993", "1"], [9007199254740993, 1]),
@@ -218,7 +272,31 @@ def test_another_column_settles_the_decimal_mark(load):
 def test_dates(column, spelling, time, clock):
     dates = pd.to_datetime(["2024-01-31" + clock, "1999-02-03" + clock])
     values, notes = column(*dates.strftime(spelling + time), "NA")
-    assert (list(values), notes) == ([*dates, pd.NaT], ())
+    assert list(values) == [*dates, pd.NaT]
+    assert len(notes) == ("%y" in spelling)
+
+
+@pytest.mark.parametrize("cell", ["Mar-24", "03/2024", "Mar 2024", "2024-03"])
+def test_a_month_is_its_first_day(column, cell):
+    assert column(cell, cell)[0][1] == pd.Timestamp("2024-03-01")
+
+
+@pytest.mark.parametrize(
+    ("cells", "told"),
+    [
+        (["31/01/55", "14/03/72"], "2055-01-31"),
+        (["24-01-31", "24-02-15"], "2031-01-24"),
+        (["2024-01-02", "2024-05-02", "13/02/2024"], "swaps day and month"),
+    ],
+)
+def test_doubtful_dates_are_told(column, cells, told):
+    assert told in column(*cells)[1][0].text
+
+
+def test_one_slip_does_not_overrule_the_date_order(column):
+    values, (note,) = column("01/02/2024", "01/03/2024", "01/04/2024", "13/05/2024", date_order="mdy")
+    assert list(values.dropna().dt.day) == [2, 3, 4]
+    assert '"13/05/2024" in row 4' in note.text
 
 
 def test_offsets_become_utc(column):
@@ -251,7 +329,7 @@ def test_dates_in_both_orders_are_not_guessed(column):
         (CLEAN.replace("Bob", '"Bob'), {}, "Line 3 .* never closed"),
         (CLEAN.replace("2.25", "").replace(",", " "), {}, "Line 3 .* too few"),
         (CLEAN, {"header_row": 99}, "Row 99"),
-        (CLEAN, {"header_row": -1}, "header_row"),
+        (CLEAN, {"header_row": -1}, "header row"),
         (CLEAN, {"encoding": "klingon"}, "klingon"),
         ("é\n1\n", {"encoding": "ascii"}, "not ascii"),
         (CLEAN, {"separator": "ab"}, "separator"),
@@ -289,6 +367,7 @@ def test_read_warns_of_each_note(tmp_path):
         "a,1\n",
         '"a\nb",1,2\n',
         "NA,1,2\n",
+        "Subtotal,1,2\n",
     ],
 )
 @pytest.mark.parametrize("end", ["", "Source: me\n", ",,{total}\n"])

@@ -2,7 +2,6 @@
 
 import mimetypes
 import sys
-from importlib.resources import files
 
 if __name__ == "__main__":
     from fitlens.cli import main
@@ -14,10 +13,11 @@ import dash
 import flask
 from threadpoolctl import threadpool_limits
 
-from callbacks import controls, drawing, grid, uploads  # noqa: F401  (each adds its routes to `api`)
+from callbacks import controls, downloads, drawing, grid, uploads  # noqa: F401  (each adds its routes to `api`)
 from callbacks.guard import guard
 from callbacks.messages import api
 from components import shell
+from fitlens.plots.embedding import PLOTLY
 
 dash._dash_renderer._set_react_version("19.2.4")  # Mantine needs 19, and Dash defaults to 18
 mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which modules refuse
@@ -26,9 +26,7 @@ threadpool_limits(1, "blas")  # requests run side by side instead
 server = flask.Flask(__name__, static_folder=None)
 guard(server)
 server.register_blueprint(api, url_prefix="/api")
-server.add_url_rule(
-    "/plotly.js", "plotly", lambda: flask.send_file(str(files("plotly") / "package_data/plotly.min.js"))
-)
+server.add_url_rule("/plotly.js", "plotly", lambda: flask.send_file(PLOTLY))
 
 app = dash.Dash(
     __name__,

@@ -63,7 +63,7 @@ class Screen(Page):
 
     def choices(self, name: str) -> dict[str, str]:
         shown = self.panels[name]
-        return shown.panel.settle(self.scene, self.under(name) | shown.fixed)
+        return shown.fixed | shown.panel.settle(self.scene, self.under(name) | shown.fixed)
 
     def subject(self, name: str) -> str:
         return repr((model_key(self.analysis), self.panels[name].kind, self.choices(name)))

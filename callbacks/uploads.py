@@ -9,7 +9,9 @@ from components.page import Page
 from fitlens import workspace
 from fitlens.analysis import Source, reopened
 from fitlens.data import store
+from fitlens.data.columns import has_numbers
 from fitlens.errors import InputError
+from fitlens.export import saved
 
 
 @api.get("/upload")
@@ -24,9 +26,12 @@ def upload() -> flask.Response:
     """Store the file, and say whether it read so cleanly that it needs no preview."""
     flask.request.max_content_length = 1 << 50  # the store applies the limit, with a better message
     name, clean = flask.request.args["name"][-200:], False
+    if name.lower().endswith(".fitlens"):
+        return reply({"analysis": saved.load(flask.request.stream, flask.g.owner).model_dump()})
     source = Source(key=store.put(flask.request.stream, name, flask.g.owner), name=name)
     with suppress(InputError):
-        clean = not workspace.table(source).notes
+        table = workspace.table(source)
+        clean = has_numbers(table.data) and not table.notes
     return reply({"source": source.model_dump(), "clean": clean})
 
 

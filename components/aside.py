@@ -8,13 +8,14 @@ import numpy as np
 from components.page import Page, action, icon_button, section
 from fitlens import workspace
 from fitlens.analysis import Exclusion
+from fitlens.data.columns import row_names
+from fitlens.diagnostics.comparison import bases
 from fitlens.diagnostics.notes import notes
 from fitlens.errors import InputError
 from fitlens.export.coefficients import comparison
-from fitlens.scene import row_names
 from fitlens.words import count, listing
 
-MOST_LISTED = 60
+MOST_GROUPS, MOST_LISTED = 30, 12
 
 
 @section("draw")
@@ -26,12 +27,25 @@ def coefficients(page: Page) -> h.Node:
         with suppress(InputError):
             ahead = analysis.but(excluded=[*analysis.excluded, Exclusion(rows=rows.tolist())])
             fits["preview"] = workspace.scene(ahead).fit
-    tables = {name: fit.coefficients for name, fit in fits.items() if fit}
-    labels = {
-        column.name: column.label for column in (scene.baseline or scene.fit).columns + scene.fit.columns
-    }
-    remarks = scene.remember("notes", lambda: notes(scene.fit))
-    return [comparison(tables, labels), [h.p(".note")[remark] for remark in remarks]]
+    remarks = [scene.caution, *scene.remember("notes", lambda: notes(scene.fit))]
+    if (later := fits.get("preview")) and bases(later) != bases(scene.fit):
+        del fits["preview"]
+        remarks.append(
+            "No preview: excluding the selection would empty a base level, and so change what the coefficients mean."
+        )
+    if scene.baseline is None:
+        remarks.append("This model cannot be fitted to all rows, so there is nothing to compare it with.")
+    levels = (
+        [f"{name} [{level}]" for name, level in bases(scene.fit).items()]
+        if scene.fit.formula.intercept
+        else []
+    )
+    tables = {name: scene.coefficients(fit) for name, fit in fits.items() if fit}
+    return [
+        comparison(tables, scene.labels, scene.alpha),
+        h.p(".quiet")[f"Compared with {listing(levels, 20)}."] if levels else None,
+        [h.p(".note")[remark] for remark in remarks if remark],
+    ]
 
 
 @section("selection")
@@ -56,28 +70,58 @@ def selected(page: Page) -> h.Node:
 
 @section("draw")
 def excluded(page: Page) -> h.Node:
-    rows, data = page.analysis.excluded_rows, workspace.data(page.analysis)
-    if not rows:
+    groups, total = page.analysis.excluded, len(page.analysis.excluded_rows)
+    if not total:
         return None
-    latest = rows[: -MOST_LISTED - 1 : -1]
-    names = row_names(data, page.analysis.label, np.flatnonzero(workspace.mask(latest, len(data))))
-    name_of = dict(zip(sorted(set(latest)), names, strict=True))
+    latest = list(enumerate(groups))[: -MOST_GROUPS - 1 : -1]
+    data, listed = (
+        workspace.data(page.analysis),
+        [row for _, group in latest for row in group.rows[:MOST_LISTED]],
+    )
+    positions = np.flatnonzero(workspace.mask(listed, len(data)))
+    names = dict(zip((positions + 1).tolist(), row_names(data, page.analysis.label, positions), strict=True))
+    everything = action("show", {"view": "data", "data": "Rows", "subset": "excluded"})
     return [
         h.div(".heading")[
-            h.h2[f"Excluded ({len(rows):,})"], h.button(".link", action("restoreAll"))["Restore all"]
+            h.h2[f"Excluded ({total:,})"], h.button(".link", action("restoreAll"))["Restore all"]
         ],
-        h.ul(".rows")[[_row(row, name_of[row]) for row in latest]],
-        h.p(".quiet")[f"and {len(rows) - len(latest):,} more; the Data view lists them all."]
-        if len(rows) > len(latest)
+        h.ul(".rows")[[_group(k, group, names) for k, group in latest]],
+        h.button(".link", everything)[f"List the other {total - len(listed):,} too"]
+        if total > len(listed)
         else None,
     ]
 
 
-def _row(row: int, name: str) -> h.Element:
-    numbered = name == str(row)
-    return h.li[
-        h.button(".link.name", action("select", [row]), title="Select")[f"Row {row}" if numbered else name],
-        None if numbered else h.small[f"row {row}"],
+def _group(k: int, group: Exclusion, names: dict[int, str]) -> h.Node:
+    """The rows that were excluded together share a reason."""
+    reason = h.input(
+        name=f"reason {k}",
+        data_reason=k,
+        value=group.reason,
+        title=group.reason,
+        placeholder="Add a reason",
+        maxlength=500,
+        aria_label="Reason",
+        autocomplete="off",
+    )
+    if len(group.rows) == 1:
+        return _row(group.rows[0], names, reason)
+    together = count(len(group.rows), "row")
+    return [
+        h.li[
+            h.b(".name")[together],
+            reason,
+            icon_button("undo", f"Restore these {together}", action("restoreGroup", k)),
+        ],
+        [_row(row, names, None) for row in group.rows[:MOST_LISTED]],
+    ]
+
+
+def _row(row: int, names: dict[int, str], reason: h.Node) -> h.Element:
+    name = f"Row {row}" if names[row] == str(row) else names[row]
+    return h.li(class_={"member": reason is None})[
+        h.button(".link.name", action("select", [row]), title=f"Select {name} (row {row})")[name],
+        reason,
         icon_button("undo", f"Restore {name}", action("restore", [row])),
     ]
 
@@ -94,7 +138,7 @@ def left_out(page: Page) -> h.Node:
             h.p[h.b[f"{count(len(rows), 'row')}, {reason}: "], listing(rows, 40)]
             for reason, rows in reasons.items()
         ],
-        h.button(".link", action("show", {"view": "data", "data": "rows", "subset": "left"}))[
+        h.button(".link", action("show", {"view": "data", "data": "Rows", "subset": "left"}))[
             "List them in the Data view"
         ],
     ]

@@ -13,7 +13,7 @@ from fitlens import workspace
 from fitlens.data.columns import as_levels, as_text, kind
 from fitlens.words import count, listing, shorten
 
-PARTS = {"rows": "Rows", "columns": "Columns"}
+PARTS = {name: name for name in ("Rows", "Columns")}
 SUBSETS = {
     "all": "All rows",
     "selected": "Selected",
@@ -61,7 +61,7 @@ def grid() -> dag.AgGrid:
 def data_tools(page: Page) -> h.Node:
     part = choice(page, "data", PARTS)
     tabs = segments("data", "Part of the data", PARTS, part)
-    if part == "columns":
+    if part == "Columns":
         return [h.div(".toolbar")[tabs], columns.nested()]
     return h.div(".toolbar")[
         tabs,

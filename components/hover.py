@@ -4,7 +4,7 @@ import htpy as h
 import numpy as np
 
 from fitlens.data.columns import as_text
-from fitlens.model.measures import FULL_LEVERAGE, NAMES
+from fitlens.model.measures import NAMES
 from fitlens.plots.plot import Plot
 from fitlens.scene import Scene
 from fitlens.words import number, shorten
@@ -18,12 +18,13 @@ def hover(scene: Scene, plot: Plot, position: int) -> h.Node:
     columns = dict.fromkeys(
         filter(None, [*fit.formula.columns[:MOST_VALUES], fit.design.weights_name, scene.colour])
     )
-    values = {column: shorten(as_text(fit.data[column].iloc[position]), 30) for column in columns}
+    values = {column: shorten(as_text(fit.data[column].iloc[position], 7), 30) for column in columns}
     measures = {NAMES[measure]: getattr(fit.measures, measure)[position] for measure in MEASURES}
-    if not fit.measures.leverage[position] >= FULL_LEVERAGE:
+    if not fit.measures.pinned[position]:
         measures.setdefault(plot.y_title, plot.y[position])
         remark = None if fit.used[position] else "Excluded: shown where the current model puts it."
     else:
+        measures[NAMES["residual"]] = 0
         remark = "Leverage 1: the fit must pass through this row, so its influence is undefined."
     known = {title: number(value) for title, value in measures.items() if not np.isnan(value)}
     row = f"Row {fit.data.index[position]}"

@@ -1,6 +1,7 @@
 """The dialogs that bring data in: the preview of a file, pasted cells, and one's own uploads."""
 
 import dataclasses
+from contextlib import suppress
 from typing import Any
 
 import flask
@@ -10,11 +11,11 @@ from components.page import Page, action, icon_button, menu, section
 from fitlens import workspace
 from fitlens.analysis import Source
 from fitlens.data import store
-from fitlens.data.columns import as_text, kind
-from fitlens.data.table import Reading, Table
+from fitlens.data.columns import as_text, has_numbers, kind
+from fitlens.data.table import Table
 from fitlens.errors import InputError
 from fitlens.export.tables import html_table
-from fitlens.words import count, number, shorten
+from fitlens.words import count, shorten
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -53,7 +54,7 @@ def preview(page: Page) -> h.Node:
             heading,
             h.p(".note", role="alert")[str(error)],
             h.div(".buttons")[ways],
-            _settings(draft.reading, None),
+            _settings(draft, None),
             h.div(".buttons.end")[
                 h.p(".quiet")["Your current work is untouched."],
                 h.button(".button", action("closeDialog"))["Close"],
@@ -71,9 +72,15 @@ def preview(page: Page) -> h.Node:
         ]
         for note in table.notes
     ]
+    if not has_numbers(data):
+        remarks.append(
+            h.p(".note")[
+                "No column was read as numbers, so there is nothing to model. Check the settings above."
+            ]
+        )
     return [
         heading,
-        _settings(draft.reading, table),
+        _settings(draft, table),
         remarks,
         html_table(cells, "Row"),
         h.div(".buttons.end")[
@@ -98,10 +105,18 @@ def _undo_label(fields: dict[str, Any]) -> str:
     return next((f"Read as: {label}" for label in chosen), "Change")
 
 
-def _settings(asked: Reading, table: Table | None) -> h.Element:
+def _settings(draft: Source, table: Table | None) -> h.Element:
+    asked, sheets = draft.reading, table.sheets if table else ()
+    if table is None and asked.sheet:  # so that an empty sheet is no dead end
+        with suppress(InputError):
+            sheets = workspace.table(Source(key=draft.key, name=draft.name)).sheets
     used = dataclasses.asdict(table.reading if table else asked)
-    menus = {"sheet": ("Sheet", {name: name for name in table.sheets})} if table and table.sheets else {}
-    menus |= {name: entry for name, entry in MENUS.items() if used[name] or not table or name == "date_order"}
+    menus = {"sheet": ("Sheet", {name: name for name in sheets})} if sheets else {}
+    menus |= {
+        name: entry
+        for name, entry in MENUS.items()
+        if used[name] or not (table or sheets) or name == "date_order"
+    }
     fields = []
     for name, (label, choices) in menus.items():
         value = used[name] or ""
@@ -139,7 +154,9 @@ def uploads(page: Page) -> h.Node:
             h.button(".link.name", action("review", Source(key=file.key, name=file.name).model_dump()))[
                 file.name
             ],
-            h.small[f"{number(file.size / store.MB, 2)} MB"],
+            h.small[
+                f"{file.size / store.MB:,.1f} MB" if file.size > store.MB else f"{file.size // 1024 + 1:,} kB"
+            ],
             h.button(".button", action("deleteUpload", file.key, file.name))["Delete"],
         ]
         for file in store.uploads(flask.g.owner)

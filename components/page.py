@@ -57,7 +57,7 @@ class Section:
 
     def nested(self) -> h.Element:
         """A placeholder for use inside another section."""
-        return h.div(data_section=self.name, data_when=self.when)
+        return h.div(".stack", data_section=self.name, data_when=self.when)
 
     def stages(self, page: Page) -> Iterator[str]:
         """The HTML. A slow section is a generator, which shows its progress by yielding it several times."""
@@ -116,6 +116,13 @@ def segments(name: str, label: str, choices: Mapping[str, str], chosen: str) -> 
 def choice(page: Page, name: str, choices: Mapping[str, str]) -> str:
     """The option's value if it is still one of the choices, or else the first."""
     return page.options[name] if page.options.get(name) in choices else next(iter(choices), "")
+
+
+def tabbed(page: Page, name: str, parts: Mapping[str, h.Node]) -> h.Node:
+    """A row of tabs over the part that is chosen."""
+    titles = {title: title for title in parts}
+    chosen = choice(page, name, titles)
+    return [h.div(".toolbar")[segments(name, f"Part of the {name} view", titles, chosen)], parts[chosen]]
 
 
 def icon_button(icon: str, label: str, attributes: Mapping[str, Any]) -> h.Element:

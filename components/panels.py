@@ -8,11 +8,11 @@ import htpy as h
 import orjson
 
 from components.page import Page, action, choice, icon_button, menu, option, section, segments
-from fitlens.plots import PANELS
+from fitlens.plots import PANELS, SIX
 from fitlens.plots.plot import Panel
 from fitlens.scene import Scene
+from fitlens.words import shorten
 
-SIX = ["fitted", "qq", "influence", "index", "av", "ccpr"]
 GRIDS = {"av": "Added variable", "ccpr": "Component + residual", "against": "Residuals vs predictor"}
 
 
@@ -28,7 +28,10 @@ def heading(
     name: str, panel: Panel, scene: Scene, chosen: Mapping[str, str], fixed: Mapping[str, str]
 ) -> h.Node:
     menus = panel.menus(scene)
-    title = " · ".join(menus[key].get(value, value) for key, value in fixed.items()) or panel.title
+    title = (
+        " · ".join(menus[key].get(value, value) for key, value in fixed.items() if key in menus)
+        or panel.title
+    )
     offered = [
         menu(option(f"{name}.{key}"), f"{panel.title}: {key}", menus[key], value)
         for key, value in chosen.items()
@@ -38,7 +41,7 @@ def heading(
         h.button(action("save", kind), type="button")[f"Save as {kind.upper()}"] for kind in ("png", "svg")
     ]
     return h.fragment[
-        h.h2(title=title)[title],
+        h.h2(title=title)[shorten(title, 30) if fixed else title],
         h.div(".hint")[
             icon_button("help", "What to look for", {}),
             h.p(role="tooltip")[h.b["What to look for"], panel.help],

@@ -6,16 +6,17 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components import aside, data, ids, importing, panels, strip
+from components import aside, data, exports, findings, ids, importing, panels, sensitivity, strip
 from components.page import action
 from components.sidebar import sidebar
 from fitlens.analysis import example
+from fitlens.export.tables import STYLE
 from fitlens.plots.theme import FONT, THEMES, css_variables
 
 INDEX = f"""<!DOCTYPE html>
 <html lang="en">
 <head>{{%metas%}}<title>{{%title%}}</title><link rel="icon" href="assets/icon.svg">{{%css%}}
-<style>{css_variables()}</style></head>
+<style>{css_variables()}{STYLE}</style></head>
 <body>{{%app_entry%}}<input id="file" type="file" hidden aria-label="Data file">
 <div id="spares" aria-hidden="true"></div><svg id="outline" aria-hidden="true"><polygon/></svg>
 <footer>{{%config%}}{{%scripts%}}{{%renderer%}}</footer>
@@ -28,6 +29,7 @@ def views() -> dict[str, Any]:
         "Diagnose": panels.diagnose.placeholder("fill"),
         "Predictors": panels.predictors.placeholder("fill"),
         "Data": data.view(),
+        "Sensitivity": sensitivity.sensitivity.placeholder("fill"),
     }
 
 
@@ -49,7 +51,7 @@ def layout() -> dmc.MantineProvider:
     )
     dialogs = [
         html.Dialog(section.placeholder(), id=f"dialog-{section.name}")
-        for section in (importing.preview, importing.paste, importing.uploads)
+        for section in (importing.preview, importing.paste, importing.uploads, exports.paper)
     ]
     floating = [
         html.Div(id="hover", role="tooltip", hidden=True),
@@ -83,6 +85,7 @@ def _header() -> list[Any]:
         dmc.Tabs(tabs, id=ids.VIEW, value="diagnose"),
         _button("undo", "Undo (Ctrl+Z)", "undo"),
         _button("redo", "Redo (Ctrl+Shift+Z)", "redo"),
+        exports.export_menu(),
         dmc.ColorSchemeToggle(
             lightIcon=html.Span(className="icon sun"),
             darkIcon=html.Span(className="icon moon"),
@@ -112,5 +115,6 @@ def _aside() -> list[Any]:
         html.Div(
             [html.H2("Coefficients"), aside.coefficients.placeholder()], className="coefficients", tabIndex=0
         ),
+        html.Div([html.H2("Findings"), findings.findings.placeholder()], className="findings", tabIndex=0),
         html.Div(rows, className="row-lists"),
     ]

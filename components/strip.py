@@ -1,7 +1,6 @@
 """Above and below the plots: the fit in one line, the tools, the legend, and what went wrong."""
 
 import htpy as h
-import numpy as np
 
 from components.page import Page, action, choice, option, section, segments
 from fitlens import workspace
@@ -55,12 +54,16 @@ def tools(page: Page) -> h.Node:
 @section("draw")
 def legend(page: Page) -> h.Node:
     scene, groups = page.scene, page.scene.groups
-    keys = {"line": "Fit", "smooth": "Smoother", "guide": "Guide"}
+    keys = {"line": ("—", "Fit"), "smooth": ("—", "Smoother"), "guide": ("···", "Guide")}
     if scene.fit.is_excluded.any():
-        keys |= {"ghost": "All rows", "excluded": "Excluded"}
-    entries = [h.span[h.i(f".key.{style}"), name] for style, name in keys.items()]
+        keys |= {"ghost": ("- -", "All rows"), "excluded": ("○", "Excluded")}
+    entries = [
+        h.span(data_trace=style)[h.i(f".key.{style}")[glyph], name] for style, (glyph, name) in keys.items()
+    ]
+    if scene.fit.measures.pinned.any():
+        entries.append(h.span[h.i["✕"], "Leverage 1, drawn at 0 where undefined"])
     if groups:
-        names = groups.names + ["other or missing"] * bool(np.any(groups.codes == len(groups.names)))
+        names = [*groups.names, *filter(None, [groups.rest])]
         colours = theme.group_colours(len(groups.names), groups.ordered)
         entries.append(h.b[scene.colour])
         entries += [
@@ -75,7 +78,9 @@ def problem(page: Page) -> h.Node:
     try:
         workspace.scene(page.analysis)
     except InputError as error:
-        cure = h.button(".button", action("exclude", error.rows))[f"Exclude {count(len(error.rows), 'row')}"]
+        cure = h.button(".button", action("exclude", error.rows, "Could not be fitted"))[
+            f"Exclude {count(len(error.rows), 'row')}"
+        ]
         return h.div(".card", role="alert")[
             h.h2["This model cannot be fitted"],
             h.p[str(error)],

@@ -1,6 +1,6 @@
 """The Analysis: one small value that says everything about a person's work, bar the table itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Literal
 
 import numpy as np
@@ -55,6 +55,10 @@ class Analysis(Value):
     def excluded_rows(self) -> list[int]:
         return [row for exclusion in self.excluded for row in exclusion.rows]
 
+    @property
+    def reasons(self) -> dict[Hashable, str]:
+        return {row: exclusion.reason for exclusion in self.excluded for row in exclusion.rows}
+
     def but(self, **changes: object) -> "Analysis":
         return self.model_copy(update=changes)
 
@@ -69,7 +73,7 @@ def first_look(source: Source, data: pd.DataFrame) -> Analysis:
     head = data.iloc[:: len(data) // 2000 + 1]
     numeric = [name for name in data.columns if kind(head[name]) == "number" and head[name].nunique() > 1]
     full = [name for name in numeric if head[name].notna().mean() > 0.5] or numeric
-    measured = [name for name in full if not _counts_rows(data[name])] or full or list(data.columns)
+    measured = [name for name in full if not _counts_rows(data[name])] or full or list(data.columns[-1:])
     response = "y" if "y" in measured else measured[-1]
     others = [name for name in measured if name != response] or [name for name in full if name != response]
     groups = [

@@ -1,13 +1,16 @@
 """The command line."""
 
 import argparse
+import dataclasses
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import fitlens
+from fitlens.data.table import Reading
 from fitlens.errors import InputError
 
 
@@ -34,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="open the dashboard")
-    serve.add_argument("file", nargs="?", type=Path, help="a table to open")
+    serve.add_argument("file", nargs="?", type=Path, help="a table, or a saved .fitlens analysis")
     serve.add_argument("--formula", help='the model to start with, such as "y ~ x + z"')
     serve.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
@@ -44,13 +47,40 @@ def _parser() -> argparse.ArgumentParser:
     serve.set_defaults(run=_serve)
 
     fit = commands.add_parser("fit", help="fit a model and print it")
-    fit.add_argument("file", type=Path)
-    fit.add_argument("formula", help='such as "y ~ x + z"')
-    fit.add_argument("--weights", metavar="COLUMN")
-    fit.add_argument("--exclude", type=_rows, default=[], metavar="6,16", help="row numbers, from 1")
-    fit.add_argument("--json", action="store_true", help="print every result, at full precision")
     fit.set_defaults(run=_fit)
+    report = commands.add_parser("report", help="write a report as one HTML file")
+    report.set_defaults(run=_report)
+    for command in (fit, report):
+        command.add_argument("file", type=Path)
+        command.add_argument("formula", help='such as "y ~ x + z"')
+        command.add_argument("--weights", metavar="COLUMN")
+        command.add_argument(
+            "--exclude", type=_rows, action="extend", default=[], metavar="6,16", help="row numbers, from 1"
+        )
+    fit.add_argument("--json", action="store_true", help="print every result, at full precision")
+    report.add_argument("--reason", default="", help="why those rows are excluded")
+    report.add_argument("-o", "--output", type=Path, required=True, metavar="report.html")
+    for command in (serve, fit, report):
+        _add_reading(command)
     return parser
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("reading the file (each is worked out unless given)")
+    for name in ("--sheet", "--encoding", "--separator"):
+        group.add_argument(name)
+    group.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for none")
+    group.add_argument("--decimal", choices=".,", metavar="MARK")
+    group.add_argument("--date-order", choices=["dmy", "mdy"])
+    group.add_argument("--missing", action="append", metavar="CODE", help="another code for a missing value")
+    group.add_argument(
+        "--keep", action="append", choices=["units", "totals", "footnotes"], help="read such rows as data"
+    )
+    group.add_argument("--text", action="append", metavar="COLUMN", help="leave this column as typed")
+
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    return {field.name: getattr(options, field.name) for field in dataclasses.fields(Reading)}
 
 
 def _rows(text: str) -> list[int]:
@@ -61,13 +91,34 @@ def _rows(text: str) -> list[int]:
 
 
 def _serve(options: argparse.Namespace) -> None:
-    from fitlens.serving import serve
+    from fitlens.serving import opening, serve
 
-    serve(options.file, options.formula, options.host, options.port, not options.no_browser)
+    analysis = opening(options.file, Reading(**_reading(options)), options.formula)
+    serve(analysis, options.host, options.port, not options.no_browser)
+
+
+def _fitted(options: argparse.Namespace) -> fitlens.Fit:
+    data = fitlens.read(options.file, **_reading(options))
+    return fitlens.fit(data, options.formula, options.weights, options.exclude)
 
 
 def _fit(options: argparse.Namespace) -> None:
     from fitlens.export import summary
 
-    fit = fitlens.fit(fitlens.read(options.file), options.formula, options.weights, options.exclude)
+    fit = _fitted(options)
     sys.stdout.buffer.write(summary.as_json(fit) if options.json else f"{summary.as_text(fit)}\n".encode())
+
+
+def _report(options: argparse.Namespace) -> None:
+    from fitlens.export.report import report
+    from fitlens.scene import scene_of
+
+    text = report(
+        scene_of(_fitted(options)), options.file.name, dict.fromkeys(options.exclude, options.reason)
+    )
+    try:
+        if options.output.exists() and options.output.samefile(options.file):
+            raise InputError("The report would overwrite the data. Give -o another name.")
+        options.output.write_text(text, "utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {options.output}: {error.strerror}.") from error

@@ -9,9 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from fitlens.data.columns import as_levels, as_numbers, as_text, kind
+from fitlens.data.columns import as_levels, as_numbers, kind, label_column, row_names
+from fitlens.diagnostics.comparison import caution, rebased
+from fitlens.diagnostics.findings import Finding, findings
+from fitlens.errors import InputError
 from fitlens.model.fit import Fit
-from fitlens.words import number
+from fitlens.words import count, number
 
 T = TypeVar("T")
 MOST_GROUPS = 7
@@ -24,6 +27,7 @@ class Groups:
     codes: np.ndarray
     names: list[str]
     ordered: bool
+    rest: str  # what that last code holds, if anything
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +36,44 @@ class Scene:
     baseline: Fit | None = None  # on all rows, where that can be fitted
     label: str | None = None
     colour: str | None = None
+    alpha: float = 0.05
     memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
     def ghost(self) -> Fit | None:
         """The all-rows fit, where it differs from the current one."""
         return self.baseline if self.baseline and self.baseline.n != self.fit.n else None
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        """The one or two fits to report, each under a heading."""
+        if not self.fit.is_excluded.any():
+            return {"All rows": self.fit}
+        without = f"Without {count(int(self.fit.is_excluded.sum()), 'row')}"
+        return ({"All rows": self.ghost} if self.ghost else {}) | {without: self.fit}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Of the coefficients in either fit."""
+        return (self.baseline or self.fit).labels | self.fit.labels
+
+    @property
+    def method(self) -> str:
+        weights = self.fit.design.weights_name
+        return f"Least squares weighted by {weights}" if weights else "Ordinary least squares"
+
+    def coefficients(self, fit: Fit) -> pd.DataFrame:
+        return fit.coefficients
+
+    @property
+    def caution(self) -> str | None:
+        if self.ghost is None:
+            return None
+        return caution(self.coefficients(self.ghost), self.coefficients(self.fit), self.labels, self.alpha)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.remember("findings", lambda: findings(self.fit, label=self.label))
 
     def names(self, positions: np.ndarray) -> list[str]:
         return row_names(self.fit.data, self.label, positions)
@@ -62,16 +98,18 @@ class Scene:
         common = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, np.count_nonzero(sizes))])
         renumbered = np.full(len(levels) + 1, len(common))
         renumbered[common] = np.arange(len(common))
-        return Groups(renumbered[codes], [levels[code] for code in common], ordered=False)
+        rare = np.count_nonzero(sizes) - len(common)
+        rest = [count(int(rare), "other level")] * bool(rare) + ["missing"] * bool((codes < 0).any())
+        return Groups(renumbered[codes], [levels[code] for code in common], False, " or ".join(rest))
 
 
-def row_names(data: pd.DataFrame, label: str | None, positions: np.ndarray) -> list[str]:
-    """Each row's label, or its number where it has none."""
-    numbers = [str(row) for row in data.index[positions]]
-    if label not in data.columns:
-        return numbers
-    labels = data[label].array.take(positions)
-    return [as_text(text) or fallback for text, fallback in zip(labels, numbers, strict=True)]
+def scene_of(fit: Fit) -> Scene:
+    """A fit with its all-rows twin, and its rows named if a column does that."""
+    try:
+        baseline = rebased(fit.excluding(np.zeros_like(fit.used)), fit) if fit.is_excluded.any() else fit
+    except InputError:
+        baseline = None
+    return Scene(fit, baseline, label_column(fit.data))
 
 
 def _classes(values: pd.Series) -> Groups:
@@ -82,4 +120,6 @@ def _classes(values: pd.Series) -> Groups:
     dates = kind(values) == "date"
     ends = [f"{pd.Timestamp(edge, unit='D'):%Y-%m-%d}" if dates else number(edge, 4) for edge in edges]
     codes = np.where(known, np.searchsorted(edges[1:-1], numbers), len(edges) - 1)
-    return Groups(codes, [f"{low} to {high}" for low, high in pairwise(ends)], ordered=True)
+    return Groups(
+        codes, [f"{low} to {high}" for low, high in pairwise(ends)], True, "" if known.all() else "missing"
+    )

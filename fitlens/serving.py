@@ -15,7 +15,9 @@ import waitress
 from fitlens import workspace
 from fitlens.analysis import Analysis, Source, example, first_look
 from fitlens.data import store
+from fitlens.data.table import Reading
 from fitlens.errors import InputError
+from fitlens.export import saved
 from fitlens.limits import limit
 
 PACKAGE = Path(__file__).parent
@@ -23,8 +25,8 @@ PROGRAM = PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent  # i
 FIRST_PORT = 8050
 
 
-def serve(file: Path | None, formula: str | None, host: str, port: int | None, browser: bool) -> None:
-    os.environ["FITLENS_START"] = opening(file, formula).model_dump_json()
+def serve(analysis: Analysis, host: str, port: int | None, browser: bool) -> None:
+    os.environ["FITLENS_START"] = analysis.model_dump_json()
     listener = _listen(host, port)
     address, port = listener.getsockname()[:2]
     if ipaddress.ip_address(address).is_loopback:
@@ -48,21 +50,26 @@ def serve(file: Path | None, formula: str | None, host: str, port: int | None, b
     server.run()
 
 
-def opening(file: Path | None, formula: str | None) -> Analysis:
+def opening(file: Path | None, reading: Reading, formula: str | None) -> Analysis:
     """The analysis that a new tab opens on."""
-    if file is None:
-        analysis = example("duncan")
-    else:
-        try:
-            with file.open("rb") as stream:
-                source = Source(key=store.put(stream, file.name, store.local_owner()), name=file.name)
-        except OSError as error:
-            raise InputError(f"Cannot open {file}: {error.strerror}.") from error
-        analysis = first_look(source, workspace.table(source).data)
+    analysis = example("duncan") if file is None else _stored(file, reading)
     if formula:
         analysis = analysis.but(formula=formula)
         workspace.scene(analysis)  # a mistake is better reported here than in the browser
     return analysis
+
+
+def _stored(file: Path, reading: Reading) -> Analysis:
+    try:
+        with file.open("rb") as stream:
+            if file.suffix.lower() == ".fitlens":
+                return saved.load(stream, store.local_owner())
+            source = Source(
+                key=store.put(stream, file.name, store.local_owner()), name=file.name, reading=reading
+            )
+    except OSError as error:
+        raise InputError(f"Cannot open {file}: {error.strerror}.") from error
+    return first_look(source, workspace.table(source).data)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -48,7 +48,13 @@ def listing(items: Iterable[object], most: int = 5) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    """Cut from the middle, as long names tend to differ at their ends."""
+    tail = length // 3
+    return (
+        text
+        if len(text) <= length
+        else f"{text[: length - tail - 1].rstrip()}…{text[len(text) - tail :].lstrip()}"
+    )
 
 
 def find(name: str, choices: Iterable[str], noun: str) -> str:

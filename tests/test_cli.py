@@ -40,3 +40,21 @@ def test_a_busy_port_is_reported(monkeypatch):
     monkeypatch.setenv("FITLENS_START", "")
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match="is in use"):
         main(["--port", str(taken.getsockname()[1])])
+
+
+def test_report_records_both_fits_and_the_reason(examples, tmp_path):
+    model = [str(examples / "stars.csv"), "log.light ~ log.Te", "--exclude", "11,20,30,34"]
+    main(["report", *model, "--reason", "giants", "-o", str(tmp_path / "r.html")])
+    text = (tmp_path / "r.html").read_text("utf-8").split("<script>")[0]
+    assert text.count("<td>giants</td>") == 4
+    assert "Your exclusions made log.Te significant and reversed the sign of log.Te" in text
+    assert "−0.4133" in text
+    assert "2.047" in text
+
+
+def test_reading_options_settle_an_ambiguous_file(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("x;y\n1;1,234\n2;2,468\n4;3,702\n")
+    with pytest.raises(SystemExit, match="decimal"):
+        main(["fit", str(tmp_path / "a.csv"), "y ~ 1"])
+    main(["fit", str(tmp_path / "a.csv"), "y ~ 1", "--decimal", ",", "--json"])
+    assert json.loads(capsys.readouterr().out)["coefficients"]["estimate"] == pytest.approx([2.468])

@@ -3,8 +3,8 @@
 import {listedRows} from './grid.js';
 import {saveImage, unzoom} from './panels.js';
 import {inTurn, mark, refresh} from './screen.js';
-import {cancel, forget} from './sections.js';
-import {ask, report, request} from './server.js';
+import {forget} from './sections.js';
+import {announce, ask, posting, report, request} from './server.js';
 import {commit, excluding, restoring, state, step} from './state.js';
 import {upload} from './upload.js';
 
@@ -21,13 +21,29 @@ function editRows(rows, change) {
   });
 }
 
+async function download(kind) {
+  const {analysis} = state;
+  announce('Preparing the file', 0.5);
+  const response = await request(`download/${kind}`, posting({analysis}));
+  const name = analysis.source.name.replace(/\.[^.]*$/, '') + response.headers.get('X-Name-Ending');
+  const link = Object.assign(document.createElement('a'), {href: URL.createObjectURL(await response.blob()), download: name});
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  announce(null);
+}
+
 export const actions = {
   change: changes => edit(() => commit({...state.analysis, ...changes})),
   set: (field, key, value) => edit(() => {
     const {[key]: _, ...others} = state.analysis[field];
     commit({...state.analysis, [field]: value === '' ? others : {...others, [key]: value}});
   }),
-  exclude: rows => editRows(rows, excluding),
+  exclude: (rows, reason) => editRows(rows, (analysis, chosen) => excluding(analysis, chosen, reason)),
+  explain: (k, reason) => edit(() => {
+    const {excluded} = state.analysis;
+    commit({...state.analysis, excluded: excluded.map((group, at) => at === k ? {...group, reason} : group)});
+  }),
+  restoreGroup: k => actions.restore(state.analysis.excluded[k]?.rows ?? []),
   restore: rows => editRows(rows, restoring),
   restoreAll: () => actions.change({excluded: []}),
   undo: () => edit(() => step('past', 'future')),
@@ -42,7 +58,31 @@ export const actions = {
     if (options.view) dash_clientside.set_props('view', {value: options.view});
     refresh();
   },
-  cancel,
+  reveal(options, panel, rows) {
+    document.querySelector('.enlarged')?.classList.remove('enlarged');
+    actions.show(options);
+    if (rows) actions.select(rows);
+    const glow = {boxShadow: ['0 0 0 3px var(--selected)', '0 0 0 3px var(--selected)', 'none']};
+    document.getElementById(`panel-${panel}`)?.animate(glow, 2500);
+  },
+
+  keepScenario: name => edit(() => {
+    const {version, source, kinds, bases, label, colour, scenarios, ...scenario} = state.analysis;
+    if (name.trim()) commit({...state.analysis, scenarios: {...scenarios, [name.trim()]: scenario}});
+  }),
+  openScenario: name => actions.change(state.analysis.scenarios[name]),
+  download: kind => inTurn(() => void download(kind).catch(report)),
+  async copy(text, html) {
+    const blobs = {'text/plain': text, ...html && {'text/html': html}};
+    for (const type in blobs) blobs[type] = new Blob([blobs[type]], {type});
+    try {
+      await navigator.clipboard.write([new ClipboardItem(blobs)]);
+      this.dataset.copied = '';
+      setTimeout(() => delete this.dataset.copied, 1500);
+    } catch {
+      prompt('This browser does not let the page copy. Copy this yourself:', text);
+    }
+  },
 
   enlarge() {
     this.closest('[data-panel]').classList.toggle('enlarged');
@@ -82,9 +122,10 @@ export const actions = {
   },
   chooseFile: () => document.getElementById('file').click(),
   usePasted: () => actions.upload(new File([document.querySelector('#dialog-paste textarea').value], 'pasted.tsv')),
-  upload: file => upload(file).then(({source, clean}) => {
+  upload: file => upload(file).then(({source, clean, analysis}) => {
     state.draft = source;
-    if (source.key === state.analysis.source.key) actions.open(state.analysis);
+    const earlier = [...state.past, state.analysis].findLast(each => each.source.key === source?.key);
+    if (analysis ?? earlier) actions.open(analysis ?? earlier);
     else if (clean) actions.useDraft();
     else actions.review(source);
   }).catch(error => {

@@ -6,9 +6,11 @@ const known = {};  // each control's props, as last set or picked
 const differs = (a, b) => JSON.stringify(a ?? null) !== JSON.stringify(b ?? null);
 const valueOf = id => known[id]?.value ?? known[id]?.checked;
 
+const mentions = (term, name) => term.match(/`(?:[^`\\]|\\.)*`|[^\s`:()+\-*/^,]+/g).includes(name);
+
 export function showProps(controls) {
   for (const [id, props] of Object.entries(controls)) {
-    if (id === 'formula' || differs(props, known[id])) dash_clientside.set_props(id, known[id] = props);
+    if (id === 'formula' ? document.activeElement.id !== id : differs(props, known[id])) dash_clientside.set_props(id, known[id] = props);
   }
 }
 
@@ -20,9 +22,10 @@ export function changesPicked(response, predictors, intercept, weights, label, c
   const changes = {};
   for (const [id, value] of news) {
     known[id] = {...known[id], [id === 'intercept' ? 'checked' : 'value']: value};
+    if (typeof value === 'string' && document.activeElement.id === id) document.activeElement.blur();  // frees the X key
     if (id in state.analysis) changes[id] = value || null;
     else {
-      const terms = [...intercept ? [] : ['0'], ...predictors.filter(term => !term.split(':').includes(response))];
+      const terms = [...intercept ? [] : ['0'], ...predictors.filter(term => !mentions(term, response))];
       changes.formula = `${response} ~ ${terms.join(' + ') || '1'}`;
     }
   }

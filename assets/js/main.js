@@ -19,7 +19,7 @@ const KEYS = {
     return enlarged ? actions.enlarge.call(enlarged) : actions.select([]);
   },
 };
-const isTyping = event => event.target.matches?.('textarea, input:not([type=radio], [type=checkbox]), dialog *');
+const isTyping = event => document.querySelector('dialog[open]') || event.target.matches?.('textarea, input:not([type=radio], [type=checkbox], [type=range])');
 const applyFormula = field => field.value.trim() && actions.change({formula: field.value.trim()});
 
 window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
@@ -33,7 +33,8 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
 function onKey(event) {
   if (event.target.id === 'formula' && event.key === 'Enter' && !event.isComposing) {
     event.preventDefault();
-    return applyFormula(event.target);
+    applyFormula(event.target);
+    return event.target.blur();  // so that X and undo go to the analysis, not to the text
   }
   // On a Korean or Russian layout the key's place stands in for its letter.
   const key = /^[ -~]+$/.test(event.key) ? event.key : event.code?.replace('Key', '') ?? '';
@@ -53,8 +54,9 @@ function onClick({target}) {
 }
 
 function onChange({target}) {
-  const {option, reading, setting, key} = target.dataset, text = target.value;
+  const {option, reading, setting, key, reason} = target.dataset, text = target.value;
   if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
+  else if (reason) actions.explain(Number(reason), text.trim());
   else if (setting) actions.set(setting, key, text);
   else if (reading === 'missing') actions.reread({missing: text.split(';').map(code => code.trim()).filter(Boolean)});
   else if (reading === 'sheet') actions.reread({sheet: text || null, header_row: null});
@@ -91,6 +93,10 @@ function start(app) {
   addEventListener('keydown', onKey);
   addEventListener('click', onClick);
   addEventListener('change', onChange);
+  addEventListener('submit', event => {
+    event.preventDefault();
+    actions[event.target.dataset.submit](...new FormData(event.target).values());
+  });
   addEventListener('pagehide', save);
   addEventListener('scrollend', () => refresh(), true);
   addEventListener('fitlens-settled', () => refreshGrid(actions.select));

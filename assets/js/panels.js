@@ -95,7 +95,14 @@ function draw(graph, tool) {
     if (plot.layout.images[k].source !== source) element.href.baseVal = plot.layout.images[k].source = source;
   }
   const traces = [...data.keys()].filter(k => data[k] !== before.data[k]);
+  for (const k of traces) if (!data[k].x.length) plot.querySelector(`.trace${plot._fullData[k].uid}`)?.remove();  // animate leaves these behind
   return Plotly.animate(plot, {data: traces.map(k => data[k]), traces}, AT_ONCE);
+}
+
+// The legend explains only what these drawings hold.
+export function trimLegend(drawings) {
+  const present = new Set(drawings.flatMap(({figure}) => figure?.data ?? []).filter(trace => trace.x.length).map(trace => trace.meta));
+  for (const key of document.querySelectorAll('.legend [data-trace]')) key.hidden = !present.has(key.dataset.trace) && key.dataset.trace !== 'excluded';
 }
 
 export const allPainted = () => Promise.all([...drawn.values()].map(panel => panel.graph.begun));
@@ -108,11 +115,17 @@ function zoomed(graph, change) {
   dispatchEvent(new Event('fitlens-zoomed'));
 }
 
+// The image carries the panel's title and the page's legend, as it will be seen without them.
 export function saveImage(card, format) {
-  const {data, layout} = plotOf(card) ?? {}, heading = card.querySelector('h2'), room = 32;
+  const {data, layout} = plotOf(card) ?? {}, heading = card.querySelector('h2');
   if (!data) return;
-  const title = {text: heading.innerHTML, x: 0.03, font: {size: 14, color: getComputedStyle(heading).color}};
-  const titled = {...layout, title, height: layout.height + room, margin: {...layout.margin, t: layout.margin.t + room}};
-  const size = {width: titled.width, height: titled.height, scale: format === 'png' ? 3 : 1};
-  Plotly.downloadImage({data, layout: titled, config: CONFIG}, {format, filename: `fitlens-${nameOf(card)}`, ...size});
+  const keys = [...document.querySelectorAll('.legend span')].filter(key => !key.dataset.trace || data.some(t => t.meta === key.dataset.trace && t.x.length));
+  const entries = keys.map(({firstChild: glyph, innerHTML}, k) => (k % Math.floor(layout.width / 110) ? '    ' : '<br>')
+    + `<span style="color:${getComputedStyle(glyph).color}">${glyph.textContent}</span> ${innerHTML.split('</i>')[1]}`).join('').slice(4);
+  const [above, below] = [32, 15 * entries.split('<br>').length + 6], {margin} = layout, height = layout.height + above + below;
+  const title = {text: heading.innerHTML, x: 0.03, y: 1 - 12 / height, yanchor: 'top', font: {size: 14, color: getComputedStyle(heading).color}};
+  const legend = {text: entries, xref: 'paper', yref: 'paper', x: 0, y: 0, yanchor: 'top', yshift: -margin.b, align: 'left', showarrow: false, font: {size: 10}};
+  const whole = {...layout, title, height, annotations: [legend], margin: {...margin, t: margin.t + above, b: margin.b + below}};
+  const size = {width: layout.width, height, scale: format === 'png' ? 3 : 1};
+  Plotly.downloadImage({data, layout: whole, config: CONFIG}, {format, filename: `fitlens-${nameOf(card)}`, ...size});
 }

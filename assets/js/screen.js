@@ -1,9 +1,9 @@
 // Brings the screen into step with the state: one request at a time, and a late reply never paints.
 
 import {showProps} from './controls.js';
-import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, visiblePanels} from './panels.js';
-import {fillSections, loadSlowSections, visibleSections} from './sections.js';
-import {ask, report} from './server.js';
+import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, trimLegend, visiblePanels} from './panels.js';
+import {dropStaleSections, fillSections, loadSlowSections, visibleSections} from './sections.js';
+import {announce, ask, report} from './server.js';
 import {excluding, same, save, state} from './state.js';
 
 const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
@@ -55,6 +55,7 @@ function showState() {
   for (const element of document.querySelectorAll('[data-view]')) element.toggleAttribute('hidden', element.dataset.view !== view);
   for (const button of document.querySelectorAll('[data-action=undo]')) button.disabled = !state.past.length;
   for (const button of document.querySelectorAll('[data-action=redo]')) button.disabled = !state.future.length;
+  dropStaleSections(state);
   if (painted?.analysis !== state.analysis) delete document.getElementById('app').dataset.rowsUsed;
 }
 
@@ -66,6 +67,7 @@ function paint(sent, reply) {
     if (panel.axes) panels[name] = sent.panels[name];
   }
   fillSections(reply.sections);
+  trimLegend(Object.values(reply.panels ?? {}));
   discardRemoved();
   showProps(reply.props ?? {});
   painted = {...sent, analysis: state.analysis, panels, key: keyOf(sent), rowsUsed: reply.rowsUsed};
@@ -78,7 +80,7 @@ function settle() {
   if (current && !drawing && painted.rowsUsed) app.dataset.rowsUsed = painted.rowsUsed;
   clearTimeout(afterwards);
   afterwards = setTimeout(() => {
-    save();
+    if (!save()) announce('This browser cannot store the analysis, so a reload would lose it. Save it from the Export menu.');
     loadSlowSections(state, refresh);
     dispatchEvent(new Event('fitlens-settled'));
   }, AFTERWARDS);

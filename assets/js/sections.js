@@ -1,6 +1,7 @@
 // Puts the server's HTML in its placeholders, and fetches the slower sections after the panels.
 
 import {report, stream} from './server.js';
+import {same} from './state.js';
 
 const shown = new WeakMap(), loading = new Map();
 
@@ -14,10 +15,11 @@ const placeholder = name => document.querySelector(`[data-section="${name}"]`);
 export function fill(element, html) {
   if (!element || shown.get(element) === html) return false;
   const focused = element.contains(document.activeElement) && document.activeElement.name;
-  const open = [...element.querySelectorAll('details')].map(details => details.open);
+  const folds = () => [...element.querySelectorAll('details')].map((details, k) => [details.dataset.key ?? k, details]);
+  const before = new Map(folds());
   shown.set(element, html);
   element.innerHTML = html;
-  element.querySelectorAll('details').forEach((details, k) => details.open = open[k] ?? details.open);
+  for (const [key, details] of folds()) details.open = before.get(key)?.open ?? details.open;
   const named = focused ? [...element.querySelectorAll(`[name="${CSS.escape(focused)}"]`)] : [];
   (named.find(input => input.checked) ?? named[0] ?? element.querySelector('[autofocus]'))?.focus({preventScroll: true});
   return true;
@@ -27,33 +29,36 @@ export function fillSections(sections) {
   for (const [name, html] of Object.entries(sections)) fill(placeholder(name), html);
 }
 
-export function cancel(name) {
-  loading.get(name)?.controller.abort();
-  placeholder(name)?.classList.remove('stale');
-}
-
 export function forget(name) {
-  cancel(name);
+  loading.get(name)?.controller.abort();
   loading.delete(name);
+  placeholder(name)?.classList.add('stale');
 }
 
-// A slow section depends on the analysis and on the options that start with its name.
-export function loadSlowSections({analysis, options, draft}, filled) {
+// A slow section depends on the analysis, and on the options that share the first word of its name.
+function pageFor(name, {analysis, options, draft}) {
+  const own = Object.entries(options).filter(([key]) => key.startsWith(`${name.split('_')[0]}.`));
+  return {analysis, options: Object.fromEntries(own), draft: name === 'preview' ? draft : null};
+}
+
+// Stops work that nobody waits for, and keeps outdated buttons from being pressed.
+export function dropStaleSections(state) {
   const visible = visibleSections('later');
-  for (const [name, job] of loading) if (!visible.includes(name) && !job.done) forget(name);
-  for (const name of visible) {
-    const own = Object.fromEntries(Object.entries(options).filter(([key]) => key.startsWith(`${name}.`)));
-    const element = placeholder(name), page = {analysis, options: own, draft: element.closest('dialog') && draft};
-    const key = JSON.stringify(page);
-    if (loading.get(name)?.key === key && loading.get(name).element === element) continue;
-    cancel(name);
-    const job = {key, element, controller: new AbortController()};
+  for (const [name, {page, element, done}] of loading) {
+    if (!element.isConnected || !same(page, pageFor(name, state)) || !(done || visible.includes(name))) forget(name);
+  }
+}
+
+export function loadSlowSections(state, filled) {
+  dropStaleSections(state);
+  for (const name of visibleSections('later').filter(name => !loading.has(name))) {
+    const job = {page: pageFor(name, state), element: placeholder(name), controller: new AbortController()};
     loading.set(name, job);
-    element.classList.add('stale');
+    job.element.classList.add('stale');
     (async () => {
-      for await (const html of stream(`section/${name}`, page, job.controller.signal)) {
-        element.classList.remove('stale');
-        if (fill(element, html)) filled();
+      for await (const html of stream(`section/${name}`, job.page, job.controller.signal)) {
+        job.element.classList.remove('stale');
+        if (fill(job.element, html) && job.element.querySelector('[data-panel], [data-section]')) filled();
       }
       job.done = true;
     })().catch(report);

@@ -28,8 +28,7 @@ function adopt(analysis) {
 export function excluding(analysis, rows, reason = '') {
   const already = new Set(excludedRows(analysis)), added = rows.filter(row => !already.has(row));
   if (!added.length) return analysis;
-  const groups = [...analysis.excluded], joined = groups.at(-1)?.reason === reason ? groups.pop().rows : [];
-  return {...analysis, excluded: [...groups, {rows: joined.concat(added), reason}]};
+  return {...analysis, excluded: [...analysis.excluded, {rows: added, reason}]};
 }
 
 export function restoring(analysis, rows) {
@@ -44,15 +43,17 @@ export function load(start) {
   Object.assign(state, JSON.parse(sessionStorage.getItem(storageKey), unpack) ?? {analysis: start});
 }
 
-// When storage is full, the oldest history goes first.
+// When storage is full, the oldest history goes first. Returns whether the analysis itself was stored.
 export function save() {
   for (let steps = HISTORY; steps >= 0.5; steps /= 2) {
     const recent = list => steps < 1 ? [] : list.slice(-steps);
     const kept = {analysis: state.analysis, past: recent(state.past), future: recent(state.future), options: state.options};
     try {
-      return sessionStorage.setItem(storageKey, JSON.stringify(kept, pack));
+      sessionStorage.setItem(storageKey, JSON.stringify(kept, pack));
+      return true;
     } catch { /* try again with less */ }
   }
+  return false;
 }
 
 // A long list of rows is stored as one bit a row, to fit the 5 MB that browsers allow.

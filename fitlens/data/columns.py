@@ -24,6 +24,10 @@ def kind(values: pd.Series) -> Kind:
     return "number" if numeric else "category"
 
 
+def has_numbers(data: pd.DataFrame) -> bool:
+    return any(kind(values) == "number" for _, values in data.items())
+
+
 def as_numbers(values: pd.Series) -> np.ndarray:
     """Floats, NaN where missing. Dates count days since 1970, as in R; durations count days."""
     if kind(values) == "date":
@@ -47,14 +51,14 @@ def as_levels(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     return np.append(pd.Index(ordered).get_indexer(pd.Index(levels)), -1)[codes], ordered
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, digits: int = 15) -> str:
     """One cell, as it would be typed."""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float | np.floating):
-        return f"{value + 0.0:.15g}"
+        return f"{value + 0.0:.{digits if abs(value) < 10**digits else 15}g}"
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
 
 
@@ -87,3 +91,12 @@ def _numbers_from(values: pd.Series) -> np.ndarray:
     if np.isnan(numbers).all():
         raise InputError(f"No value of {values.name} is a number, so it stays a category.")
     return numbers
+
+
+def row_names(data: pd.DataFrame, label: str | None, positions: np.ndarray) -> list[str]:
+    """Each row's label, or its number where it has none."""
+    numbers = [str(row) for row in data.index[positions]]
+    if label not in data.columns:
+        return numbers
+    labels = data[label].array.take(positions)
+    return [as_text(text) or fallback for text, fallback in zip(labels, numbers, strict=True)]

@@ -19,9 +19,8 @@ from fitlens.data.numerals import is_number
 from fitlens.data.table import SPACES, Note, Reading
 from fitlens.errors import InputError
 
-# Each further candidate steals files from these. EUC-KR is CP949 less its rare syllables,
-# whose bytes are those of "°C" and "µg" in Windows-1252.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "euc_kr"]
+# Each further candidate steals files from these. EUC-KR is CP949 less its rare syllables.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "euc_kr", "cp949"]
 SAMPLE = 1 << 20
 FIELD = {" ": r'("[^"]*"|[^ \t]+)[ \t]*', "  ": r"([^ \t]+(?: [^ \t]+)*)[ \t]*"}
 CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
@@ -69,7 +68,13 @@ def _decode(raw: bytes, encoding: str | None, name: str) -> tuple[str, str]:
 
     # Tables are mostly digits and punctuation, which the default threshold rejects as noise.
     ranked = from_bytes(raw, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(ranked, key=lambda match: match.encoding != "utf_8", default=None)  # seldom so by chance
+    # Text is seldom valid UTF-8 by chance, but "°C" and "µg" in Windows-1252 are rare syllables in CP949.
+    likely = (
+        m
+        for m in ranked
+        if "euc_kr" in m.could_be_from_charset or m.encoding != "cp949" or re.search("[가-힣]{2}", str(m))
+    )
+    match = min(likely, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             f"{name} is not a table in a known format or encoding. Set its encoding, or save it as UTF-8 CSV."

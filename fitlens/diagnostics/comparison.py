@@ -1,11 +1,20 @@
 """A fit beside the same model on all rows."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
-from fitlens.model.design import build_design
+from fitlens.model.design import INTERCEPT, build_design
 from fitlens.model.fit import Fit
 from fitlens.model.variables import Factor
+from fitlens.words import listing
+
+
+def bases(fit: Fit) -> dict[str, str]:
+    """The level that each factor's others are compared with."""
+    factors = fit.design.variables.items()
+    return {node.name: factor.levels[0] for node, factor in factors if isinstance(factor, Factor)}
 
 
 def rebased(baseline: Fit, fit: Fit) -> Fit:
@@ -40,3 +49,26 @@ def changes(before: pd.DataFrame, after: pd.DataFrame, alpha: float = 0.05) -> d
         if words:
             found[name] = words
     return found
+
+
+def caution(
+    before: pd.DataFrame, after: pd.DataFrame, labels: Mapping[str, str], alpha: float = 0.05
+) -> str | None:
+    """A plain warning, if it is the exclusions that made a predictor significant or gave it its sign."""
+    found = {
+        labels[name]: words for name, words in changes(before, after, alpha).items() if name != INTERCEPT
+    }
+    made = [
+        f"{effect} {listing(names, 3)}{rest}"
+        for word, effect, rest in (
+            ("now significant", "made", " significant"),
+            ("sign flipped", "reversed the sign of", ""),
+        )
+        if (names := [label for label, words in found.items() if word in words])
+    ]
+    if not made:
+        return None
+    return (
+        f"Your exclusions {' and '.join(made)}. Dropping influential rows can do that to pure noise, so report "
+        "both fits, and give a reason that does not depend on the result."
+    )

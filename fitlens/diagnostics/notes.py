@@ -4,7 +4,6 @@ import numpy as np
 
 from fitlens.model.fit import Fit
 from fitlens.model.formula import term_name
-from fitlens.model.measures import FULL_LEVERAGE
 from fitlens.words import count, listing
 
 
@@ -17,7 +16,7 @@ def notes(fit: Fit) -> list[str]:
         found.append(f"Dropped, as only one level is left: {listing(empty)}.")
     if fit.sigma == 0:
         found.append("The fit is perfect: every residual is zero, so tests and influence are undefined.")
-    if len(rows := fit.data.index[fit.measures.leverage >= FULL_LEVERAGE]):
+    if len(rows := fit.data.index[fit.measures.pinned]):
         found.append(
             f"Leverage is 1 in {count(len(rows), 'row')} ({listing(rows)}). The fit must pass through such a "
             "row, so its influence measures are undefined."

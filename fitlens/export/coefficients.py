@@ -59,13 +59,15 @@ def _coefficient(
     bars = [
         h.div(f".bar.{fit}", style=f"--from:{at(lower):.1f}%;--to:{at(upper):.1f}%;--at:{at(estimate):.1f}%")
         for fit, (estimate, lower, upper, _) in known.items()
+        if fit != "all" or not np.array_equal(known[fit], known.get("now", []))
     ]
     badges = [
         h.span(f".flag.{fit}")[("If excluded: " if fit == "preview" else "") + ", ".join(words)]
         for fit, words in flags.items()
         if words
     ]
-    return h.tbody(class_={"changed": bool(flags.get("now"))})[
+    matters = any(p < alpha for fit, (*_, p) in known.items() if fit != "preview")  # unlike the sign of noise
+    return h.tbody(class_={"changed": bool(flags.get("now")) and matters})[
         h.tr[h.th(scope="row", title=label)[label], map(cell, fits)],
         h.tr[
             h.td(colspan=len(fits) + 1)[

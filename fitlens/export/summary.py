@@ -5,11 +5,10 @@ import dataclasses
 import orjson
 import pandas as pd
 
-from fitlens.data.columns import label_column
+from fitlens.data.columns import label_column, row_names
 from fitlens.diagnostics.notes import notes
 from fitlens.export.tables import readable
 from fitlens.model.fit import Fit
-from fitlens.scene import row_names
 from fitlens.words import count, listing, number, p_value
 
 

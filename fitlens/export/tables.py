@@ -1,14 +1,19 @@
 """Result tables for reading: headings in words and numbers rounded, as text or HTML."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 import htpy as h
+import numpy as np
 import pandas as pd
 
 from fitlens.data.columns import as_text
+from fitlens.model.fit import Fit
 from fitlens.model.measures import NAMES
+from fitlens.scene import Scene
 from fitlens.words import number, p_value
 
+STYLE = Path(__file__).with_name("tables.css").read_text("utf-8")
 HEADINGS = {
     **NAMES,
     "estimate": "Estimate",
@@ -50,3 +55,36 @@ def html_table(cells: pd.DataFrame, corner: str = "") -> h.Element:
             ],
         ]
     ]
+
+
+def summaries(fits: Sequence[tuple[str, Fit]]) -> pd.DataFrame:
+    """A column of text for each named fit."""
+
+    def column(fit: Fit) -> dict[str, str]:
+        s, r2 = fit.summary, "R²" if fit.formula.intercept else "Uncentred R²"
+        return {
+            "Rows": f"{s.n:,}",
+            r2: f"{s.r2:.3f}",
+            f"Adjusted {r2}".replace("Unc", "unc"): f"{s.adj_r2:.3f}",
+            "s": number(s.sigma, 4),
+            "AIC": number(s.aic, 5),
+            "BIC": number(s.bic, 5),
+        }
+
+    return pd.DataFrame([column(fit) for _, fit in fits], [name for name, _ in fits]).T.fillna("")
+
+
+def side_by_side(scenes: Sequence[tuple[str, Scene]]) -> pd.DataFrame:
+    """A column of text for each named scene: estimates with their errors and p-values, then the summary."""
+
+    def column(scene: Scene) -> dict[str, str]:
+        table, labels = scene.coefficients(scene.fit)[["estimate", "std_error", "p"]], scene.fit.labels
+        cells = {
+            labels[name]: f"{number(b)} ({number(error)})\n{p_value(p, prefix=True)}"
+            for name, b, error, p in table.itertuples()
+        }
+        return {"Response": scene.fit.formula.response.name, **cells}
+
+    estimates = pd.DataFrame([column(scene) for _, scene in scenes]).T.fillna("–")
+    below = summaries([(name, scene.fit) for name, scene in scenes])
+    return pd.DataFrame(np.vstack([estimates, below]), [*estimates.index, *below.index], below.columns)

@@ -71,6 +71,11 @@ class Fit:
         return {reason: self.data.index[rows].tolist() for reason, rows in self.design.left_out.items()}
 
     @property
+    def labels(self) -> dict[str, str]:
+        """Each estimable coefficient's name as people read it: "type [prof]" for typeprof."""
+        return {column.name: column.label for column in self.columns}
+
+    @property
     def aliased(self) -> list[str]:
         """The columns dropped because earlier ones determine them."""
         kept = set(self.solution.kept)

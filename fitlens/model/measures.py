@@ -84,7 +84,38 @@ class Measures:
         """1 - h."""
         slack = 1 - self.leverage
         slack[self.leverage >= FULL_LEVERAGE] = np.nan
+        for row, (exact, _) in self._remote.items():
+            slack[row] = exact
         return slack
+
+    @cached_property
+    def pinned(self) -> np.ndarray:
+        """True where leverage is 1: without the row, some coefficient could not be estimated."""
+        return np.isnan(self._slack) & ~np.isnan(self.leverage)
+
+    @cached_property
+    def _remote(self) -> dict[int, tuple[float, float]]:
+        """1 - h and e for rows so far out in x that both are lost to rounding, from a fit without each."""
+        design, found = self._design, {}
+        for row in np.flatnonzero(self.leverage > 1 - 1e-6)[: 3 + 50_000 // self._p**2]:
+            if (others := self._without(row)).kept == self._solution.kept and self._solution.rss:
+                values = design.matrix[:, row] * self._factorization.scale[row]
+                slack = 1 / (1 + np.sum((others.to_q @ values) ** 2))
+                found[row] = slack, others.to_residual @ values * slack
+        return {row: values for row, values in found.items() if values[1]}
+
+    def _without(self, row: int) -> Solution:
+        scale = self._factorization.scale.copy()
+        scale[row] = 0
+        return solve(factorize(self._design.matrix, scale, self._factorization).r, self._design.shift)
+
+    @cached_property
+    def _error(self) -> np.ndarray:
+        """e."""
+        errors = self.weighted_residual.copy() if self._remote else self.weighted_residual
+        for row, (_, exact) in self._remote.items():
+            errors[row] = exact
+        return errors
 
     @cached_property
     def standardized(self) -> np.ndarray:
@@ -92,7 +123,7 @@ class Measures:
         variance = self._slack * self._variance
         with np.errstate(all="ignore"):
             variance[self._unused] = (1 + self._reach[self._unused]) * self._variance
-            return np.divide(self.weighted_residual, np.sqrt(variance, out=variance), out=variance)
+            return np.divide(self._error, np.sqrt(variance, out=variance), out=variance)
 
     @cached_property
     def _shrinkage(self) -> np.ndarray:
@@ -103,10 +134,7 @@ class Measures:
             left = self._in_fit(self._df - self.standardized**2)
         # A row that holds nearly all of the residual sum of squares leaves no digits in that difference.
         for row in np.flatnonzero(left < 1e-5 * self._df):
-            scale = self._factorization.scale.copy()
-            scale[row] = 0
-            without = factorize(self._design.matrix, scale, self._factorization)
-            left[row] = solve(without.r, self._design.shift).rss / self._variance or np.nan
+            left[row] = self._without(row).rss / self._variance or np.nan
         left /= self._df - 1
         return left
 
@@ -148,7 +176,7 @@ class Measures:
     @cached_property
     def deleted_residual(self) -> np.ndarray:
         """e / (1 - h): the weighted error in predicting a row from the others."""
-        return self.weighted_residual / self._slack
+        return self._error / self._slack
 
     def dfbetas(self, j: int | slice = slice(None)) -> np.ndarray:
         """The change in coefficient j that a row causes, in standard errors taken without it. R: dfbetas()."""

@@ -5,7 +5,7 @@ import numpy as np
 from fitlens.diagnostics.quantiles import band_margin, normal_scores, quartile_line
 from fitlens.diagnostics.smoother import lowess
 from fitlens.model.measures import NAMES
-from fitlens.plots.plot import Curve, Guides, Plot, Rule, panel
+from fitlens.plots.plot import Curve, Guides, Plot, Rule, band, panel
 from fitlens.scene import Scene
 
 RESIDUALS = {"studentized": "Studentized", "standardized": "Standardized", "residual": "Raw residuals"}
@@ -52,8 +52,7 @@ def qq(scene: Scene, show: str) -> Plot:
         intercept, slope = quartile_line(y[order])
         z = np.linspace(x[order[0]], x[order[-1]], 41)
         centre, margin = intercept + slope * z, band_margin(z, n, slope)
-        band = Curve("band", np.r_[z, z[::-1]], np.r_[centre + margin, (centre - margin)[::-1]])
-        curves = [band, Rule("line", intercept, slope)]
+        curves = [band(z, centre - margin, centre + margin), Rule("line", intercept, slope)]
     y[y == np.inf] = np.nan
     return Plot(x, y, "Normal quantile", NAMES[show], curves, [y])
 
@@ -115,4 +114,6 @@ def index(scene: Scene, measure: str) -> Plot:
         tips = np.where(fit.used, y, np.nan)
         curves.append(Curve("stem", x.repeat(3), np.c_[np.full(len(y), rest), tips, tips * np.nan].ravel()))
     curves.append(Rule("line", rest))
-    return Plot(x, y, "Row", _measures(scene)[measure], curves, [y - rest if rest else y], show_y=[rest])
+    return Plot(
+        x, y, "Row", _measures(scene)[measure], curves, [y - rest if rest else y], show_y=[rest], whole=True
+    )

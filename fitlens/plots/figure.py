@@ -48,7 +48,6 @@ class Drawing:
     def marks(self, selected: np.ndarray) -> Json:
         """What depends on the selection: its highlight and the labels. They go on top of the figure."""
         points, colours = self.points, self._colours
-        selected = selected if len(points.used) else selected[:0]
         rows = selected[points.used[selected] | np.isin(selected, points.excluded)]
         x, y = self.frame.place(points, rows)
         inside = self.frame.holds(x, y)
@@ -91,7 +90,8 @@ class Drawing:
         if (count := np.count_nonzero(shown)) <= MOST_MARKERS:
             rows = np.flatnonzero(shown)
         else:
-            rows, hidden = points.prominent[shown[points.prominent]], np.flatnonzero(~points.used)
+            rows = points.prominent[shown[points.prominent]]
+            hidden = np.append(np.flatnonzero(~points.used), rows)
             radius = 2.3 if count < 3000 else 1.7 if count < 50_000 else 1.3
             images = [
                 self._raster(plot.x, plot.y, colours, groups and groups.codes, hidden=hidden, radius=radius)
@@ -181,12 +181,13 @@ class Drawing:
                 "title": {"text": plain(shorten(title, room)), "font": {"size": 11.5}},
                 "range": list(limits),
                 "type": "linear",
-                "nticks": max(length // spacing, 3) + 1,
+                "nticks": max(length // spacing, 5) + 2,
                 "gridcolor": colours["guide"] + "30",  # see-through, as the grid lies over the images
                 "zeroline": False,
-                "exponentformat": "SI" if limits[1] - limits[0] > 1 else "e",
+                "exponentformat": "SI" if 1 < limits[1] - limits[0] < 1e9 else "e",
                 "tickfont": {"size": 10},
                 "ticklabelstandoff": 3,
+                "tickangle": 0,
             }
 
         width, height = frame.area
@@ -210,7 +211,9 @@ class Drawing:
             step = int((high - low) * 36 / width) + 1
             at = list(range(0, len(plot.levels), step))
             texts = [plain(shorten(plot.levels[k], max(int(width * step / (high - low) / 6), 4))) for k in at]
-            return {"tickvals": at, "ticktext": texts, "tickangle": 0, "showgrid": False}
+            return {"tickvals": at, "ticktext": texts, "showgrid": False}
+        if plot.whole and high - low < 12:
+            return {"dtick": 1 if width / (high - low) > 25 else 2}
         if plot.dates:
             unit = next(
                 (unit for unit, days in (("Y", 800), ("M", 70), ("D", 2.5)) if high - low > days), "m"
@@ -222,7 +225,6 @@ class Drawing:
             return {
                 "tickvals": days.tolist(),
                 "ticktext": [str(date).replace("T", " ") for date in dates],
-                "tickangle": 0,
             }
         return {}
 

@@ -26,6 +26,10 @@ class Curve:
     label: str = ""
 
 
+def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> Curve:
+    return Curve("band", np.r_[x, np.flip(np.asarray(x))], np.r_[upper, np.flip(np.asarray(lower))])
+
+
 @dataclass(frozen=True)
 class Rule:
     """A straight line across the plot: y = at + slope x, or x = at if it is upright."""
@@ -49,7 +53,7 @@ class Guides:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """One point for each row of the table; NaN where a row has no place. A plot may be of curves alone."""
+    """One point for each row of the table; NaN where a row has no place."""
 
     x: np.ndarray
     y: np.ndarray
@@ -62,6 +66,8 @@ class Plot:
     show_y: Sequence[float] = ()
     levels: Sequence[str] = ()  # names for x = 0, 1, ...
     dates: bool = False  # x counts days
+    whole: bool = False  # x takes whole numbers only
+    partial: bool = False  # it is not meant to show every row
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,15 +166,14 @@ def panel(title: str, help: str, **choices: Choices) -> Callable[[Callable[..., 
 
 
 def _sort_rows(plot: Plot, scene: Scene) -> Points:
-    fit, none = scene.fit, np.empty(0, int)
-    if not len(plot.x):
-        return Points(plot, np.empty(0, bool), none, none)
+    fit = scene.fit
     placed = np.isfinite(plot.x) & np.isfinite(plot.y)
-    undefined = np.flatnonzero(fit.used & ~placed)
+    used = fit.used & placed if plot.partial else fit.used
+    undefined = np.flatnonzero(used & ~placed)
     if len(undefined) == fit.n:
         cause = "the fit is perfect" if fit.sigma == 0 else "too few rows are left"
         raise InputError(f"{plot.y_title} is undefined, because {cause}.")
     if len(undefined):
         x, y = (np.where(fit.used & ~np.isfinite(values), 0, values) for values in (plot.x, plot.y))
         plot = replace(plot, x=x, y=y)
-    return Points(plot, fit.used, undefined, np.flatnonzero(fit.is_excluded & fit.design.usable & placed))
+    return Points(plot, used, undefined, np.flatnonzero(fit.is_excluded & fit.design.usable & placed))

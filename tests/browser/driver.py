@@ -66,6 +66,14 @@ class Dashboard:
     def view(self, name):
         self.page.get_by_role("tab", name=name).click()
 
+    def part(self, name):
+        self.page.get_by_role("radio", name=name, exact=True).check()
+
+    def example(self, title, rows):
+        self.press("Examples")
+        self.page.get_by_role("menuitem", name=title).click()
+        self.shows(rows)
+
     def trace(self, panel, meta):
         return self.page.evaluate(
             f"([name, meta]) => ({PLOT})(name).data.find(t => t.meta === meta)", [panel, meta]

@@ -87,9 +87,7 @@ def test_the_grid_sorts_filters_and_shares_the_selection(app):
 
 
 def test_a_column_can_become_a_category_with_a_chosen_base(app, classic):
-    app.press("Examples")
-    app.page.get_by_role("menuitem", name="Ozone").click()
-    app.shows(111)
+    app.example("Ozone", 111)
     app.formula("Ozone ~ Month")
     app.view("Data")
     app.page.get_by_label("Rows to list").select_option("left")

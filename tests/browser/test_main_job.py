@@ -186,3 +186,21 @@ def test_every_row_of_a_large_table_can_be_hovered_clicked_and_lassoed(visit, tm
         app.shows(100_000 - inside.sum())
         expected = fitlens.fit(data[~inside], "y ~ x").coefficients.estimate["x"]
         expect(app.estimate("x")).to_have_text(number(expected))
+
+
+def test_clearing_the_selection_leaves_no_marker_behind(app):
+    app.click("av", 6)
+    expect(app.page.locator("#panel-av .point")).to_have_count(46)
+    app.page.keyboard.press("Escape")
+    expect(app.page.locator("#panel-av .point")).to_have_count(45)
+
+
+def test_keys_reach_the_analysis_after_using_the_sidebar(app):
+    app.formula("prestige ~ log(income - 10)")
+    expect(app.section("problem")).to_be_visible()
+    app.page.keyboard.press("Control+z")
+    app.shows(45)
+    app.formula("prestige ~ income + log(education)")
+    expect(app.estimate("log(education)")).to_be_visible()
+    app.pick("response", "education")
+    expect(app.page.locator("#formula")).to_have_value("education ~ income")

@@ -171,6 +171,7 @@ def test_encodings(load, header, encoding):
 
 def test_rare_korean_syllables_read_when_the_encoding_is_given(load):
     assert list(load("똠,y\n1,2\n3,5\n".encode("cp949"), encoding="cp949").data) == ["똠", "y"]
+    assert list(load("똠방각하,y\n1,2\n3,5\n".encode("cp949")).data) == ["똠방각하", "y"]
 
 
 @pytest.mark.parametrize("line", [1, 6])

@@ -57,10 +57,10 @@ def test_any_chain_of_exclusions_equals_a_fresh_fit(seed):
         assert_same(fit, fitlens.fit(data.drop(gone), formula, "w"))
 
 
-@pytest.mark.parametrize("wild", [0, 1e12])
-def test_deletion_measures_equal_brute_force_refits(wild):
+@pytest.mark.parametrize(("column", "wild"), [("y", 0), ("y", 1e12), ("x", 1e7)])
+def test_deletion_measures_equal_brute_force_refits(column, wild):
     data = simulate(25)
-    data.loc[5, "y"] += wild
+    data.loc[5, column] += wild
     fit = fitlens.fit(data, "y ~ x + z", "w")
     for row in data.index:
         rest = smf.wls("y ~ x + z", d := data.drop(row), weights=d.w).fit()

@@ -1,0 +1,43 @@
+"""The Export menu, and the dialog with a table for a paper."""
+
+import dash_mantine_components as dmc
+import htpy as h
+from markupsafe import Markup
+
+from components.importing import dialog_heading
+from components.page import Page, action, section
+from fitlens.export.downloads import DOWNLOADS
+from fitlens.export.paper import paper_table
+
+STYLES = {
+    "html": "Copy for Word",
+    "tsv": "Copy for a spreadsheet",
+    "markdown": "Copy Markdown",
+    "latex": "Copy LaTeX",
+}
+
+
+def export_menu() -> dmc.Menu:
+    items = [dmc.MenuItem(download.title, **action("download", name)) for name, download in DOWNLOADS.items()]
+    items.insert(1, dmc.MenuItem("Coefficient table for a paper…", **action("dialog", "paper")))
+    button = dmc.Button("Export", size="xs", variant="default")
+    return dmc.Menu([dmc.MenuTarget(button), dmc.MenuDropdown(items)], position="bottom-end", shadow="md")
+
+
+@section("later")
+def paper(page: Page) -> h.Node:
+    scene = page.scene
+    tables = {name: (fit, scene.coefficients(fit)) for name, fit in scene.fits.items()}
+    texts = {style: paper_table(tables, style, level=1 - scene.alpha) for style in STYLES}  # type: ignore[arg-type]
+    buttons = [
+        h.button(
+            ".button",
+            action("copy", texts["tsv"], texts[style]) if style == "html" else action("copy", texts[style]),
+        )[label]
+        for style, label in STYLES.items()
+    ]
+    return [
+        dialog_heading("Coefficient table"),
+        h.div(".table-box.paper", tabindex=0)[Markup(texts["html"])],
+        h.div(".buttons.end")[buttons],
+    ]

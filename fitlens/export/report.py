@@ -1,0 +1,109 @@
+"""The analysis as one HTML file that opens offline and prints well."""
+
+from collections.abc import Hashable, Mapping
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+import htpy as h
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from fitlens.data.columns import as_text
+from fitlens.diagnostics.notes import notes
+from fitlens.errors import InputError
+from fitlens.export.coefficients import comparison
+from fitlens.export.tables import STYLE, html_table, readable, summaries
+from fitlens.plots import PANELS, SIX
+from fitlens.plots.embedding import embedded, panel_figure, scripts
+from fitlens.plots.theme import css_variables
+from fitlens.scene import Scene
+from fitlens.words import count, listing, shorten
+
+NO_REQUESTS = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+MOST_TABULATED = 300
+NO_REASON = "No reason given"
+
+
+def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
+    """`name` is the data's, and `reasons` says why rows were excluded."""
+    fit, style = (
+        scene.fit,
+        css_variables() + STYLE + Path(__file__).with_name("report.css").read_text("utf-8"),
+    )
+    counts = [
+        f"{len(rows):,} {reason}"
+        for reason, rows in {"excluded": fit.excluded, **fit.left_out}.items()
+        if rows
+    ]
+    tables = {key: scene.coefficients(each) for key, each in (("all", scene.ghost), ("now", fit)) if each}
+    body = [
+        h.h1[f"Regression report: {name}"],
+        h.p(".quiet")[f"Made with fitlens {version('fitlens')} on {date.today()}"],
+        h.h2["Model"],
+        h.p[h.code[str(fit.formula)]],
+        h.p[
+            f"{scene.method}, on {fit.n:,} of {count(len(fit.data), 'row')}",
+            f" ({listing(counts, 9)})." if counts else ".",
+        ],
+        [h.p(".note")[text] for text in (scene.caution, *notes(fit)) if text],
+        h.div(".two")[
+            comparison(tables, scene.labels, scene.alpha), html_table(summaries(list(scene.fits.items())))
+        ],
+        [
+            h.section[
+                h.h3[f"{title}, with {1 - scene.alpha:.0%} intervals"],
+                html_table(readable(scene.coefficients(each).rename(index=each.labels))),
+            ]
+            for title, each in scene.fits.items()
+        ],
+        h.h2["Findings"],
+        [h.p[h.b[finding.title, ". "], finding.evidence, " ", finding.meaning] for finding in scene.findings]
+        or h.p["Nothing stands out."],
+        h.h2["Excluded rows"],
+        _excluded(scene, reasons),
+        h.h2["Diagnostic plots"],
+        h.div(".two")[[_figure(scene, kind) for kind in SIX]],
+        h.p(".quiet")[
+            "Hollow points are excluded rows, where this model puts them. Dotted lines are guides, not verdicts."
+        ],
+        scripts(),
+    ]
+    head = [
+        h.meta(charset="utf-8"),
+        h.meta(http_equiv="Content-Security-Policy", content=NO_REQUESTS),
+        h.meta(name="viewport", content="width=760"),
+        h.title[f"Regression report: {name}"],
+        h.style[Markup(style)],
+    ]
+    return str(h.html(lang="en")[h.head[head], h.body[h.main[body]]])
+
+
+def _figure(scene: Scene, kind: str) -> h.Element:
+    try:
+        content = embedded(panel_figure(scene, kind, 330, 250))
+    except InputError as error:
+        content = h.p(".quiet")[str(error)]
+    return h.figure[h.figcaption[PANELS[kind].title], content]
+
+
+def _excluded(scene: Scene, reasons: Mapping[Hashable, str]) -> h.Node:
+    fit, rows = scene.fit, scene.fit.excluded
+    if not rows:
+        return h.p["None."]
+    why = pd.Series([reasons.get(row) or NO_REASON for row in rows], rows)
+    if len(rows) > MOST_TABULATED:
+        groups = why.groupby(why, sort=False).groups.items()
+        return [
+            h.p[h.b[f"{reason} ({count(len(group), 'row')}): "], h.small[", ".join(map(str, group))]]
+            for reason, group in groups
+        ]
+    columns = list(dict.fromkeys(filter(None, [scene.label, *fit.formula.columns[:5]])))
+    cells = (
+        fit.data.iloc[np.flatnonzero(fit.is_excluded)][columns]
+        .astype(object)
+        .map(lambda value: shorten(as_text(value), 40))
+    )
+    cells.insert(len(columns), "Reason", why, allow_duplicates=True)
+    return h.div(".reasons")[html_table(cells, "Row")]

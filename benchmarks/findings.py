@@ -71,6 +71,14 @@ def ar1(rho):
     return fault
 
 
+def in_order(fault):
+    def sort_first(rng, x, e):
+        x[:, 0].sort()
+        return fault(rng, x, e)
+
+    return sort_first
+
+
 def outlier(rng, x, e):
     e[rng.integers(len(e))] = rng.choice([-7, 7])
     return x.sum(axis=1) + e
@@ -100,6 +108,8 @@ FAULTS = {
     "sd 0.3 + |x1|": ("spread", plain(lambda x, fit, e: e * (0.3 + np.abs(x)))),
     "AR(1) 0.5": ("autocorrelation", ar1(0.5)),
     "AR(1) 0.9": ("autocorrelation", ar1(0.9)),
+    "AR(1) 0.7, x1 a trend": ("autocorrelation", in_order(ar1(0.7))),
+    "0.5 x1^2, sorted by x1": ("curvature", in_order(plain(lambda x, fit, e: 0.5 * x**2 + e))),
     "one 7-sigma row": ("outlier", outlier),
     "5% at x = 4, 10 below": ("masked", cluster(0.05, 4, 10)),
     "10% at x = 4, 10 below": ("masked", cluster(0.1, 4, 10)),

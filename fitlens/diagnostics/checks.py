@@ -66,7 +66,7 @@ def shapiro_wilk(e: np.ndarray) -> Test | None:
     from scipy.stats import shapiro
 
     chosen = sample(e, SHAPIRO_ROWS)
-    if np.ptp(chosen) < 1e-10:
+    if len(chosen) < 3 or np.ptp(chosen) < 1e-10:
         return None
     w, p = shapiro(chosen)
     return float(w), float(p), f"sample of {SHAPIRO_ROWS:,}" if len(e) > SHAPIRO_ROWS else ""

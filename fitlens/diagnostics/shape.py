@@ -72,7 +72,7 @@ class Pattern:
     p: float  # of this one test
     share: float  # the part of the false-alarm allowance that it gets
     size: float
-    values: np.ndarray  # a curve's extra columns, or each row's relative spread
+    values: np.ndarray  # each row's place along the pattern; for groups, its level's spread
 
     @property
     def adjusted(self) -> float:
@@ -103,9 +103,7 @@ def curves(rows: Working, rho: float = 0) -> list[Pattern]:
         for terms, (form, share) in enumerate([("bend", 0.7), ("wave", 0.3)][: len(effects)], 1):
             explained = float(effects[:terms] @ effects[:terms])
             if test := f_test(explained, terms, e @ e - explained, len(e) - len(q) - terms):
-                found.append(
-                    Pattern(axis, form, test[1], share / len(rows.axes), explained / (e @ e), powers)
-                )
+                found.append(Pattern(axis, form, test[1], share / len(rows.axes), explained / (e @ e), z))
     return found
 
 
@@ -122,8 +120,11 @@ def spreads(rows: Working) -> list[Pattern]:
         return []
     for axis, values in rows.axes.items():
         low, middle, high = np.quantile(values[known], [0.01, 0.5, 0.99])
-        values = np.clip(values, low, high)
-        for form, share, z in [("funnel", 0.8, values), ("bow", 0.2, np.abs(values - middle))]:
+        clipped = np.clip(values, low, high)  # so that one remote row cannot make a trend
+        for form, share, z, place in [
+            ("funnel", 0.8, clipped, values),
+            ("bow", 0.2, np.abs(clipped - middle), np.abs(values - middle)),
+        ]:
             z = z - z[known].mean()
             if (length := z[known] @ z[known]) < 1e-12:
                 continue
@@ -133,7 +134,7 @@ def spreads(rows: Working) -> list[Pattern]:
                 ends = [sizes[z[known] <= thirds[0]].mean(), sizes[z[known] >= thirds[1]].mean()]
                 if thirds[0] == thirds[1]:
                     ends = [sizes[z[known] < 0].mean(), sizes[z[known] > 0].mean()]
-                found.append(Pattern(axis, form, test[1], share / tests, ends[1] / ends[0], z))
+                found.append(Pattern(axis, form, test[1], share / tests, ends[1] / ends[0], place))
     for name, codes in rows.factors.items():
         counts = np.bincount(codes[known], minlength=codes.max() + 1)
         means = np.bincount(codes[known], sizes, len(counts)) / np.maximum(counts, 1)
@@ -149,24 +150,34 @@ def spreads(rows: Working) -> list[Pattern]:
     return found
 
 
+def rests_on_one_row(rows: Working, curve: Pattern, level: float) -> bool:
+    """Whether the curve's p rises past `level` without the row that does most to make it."""
+    powers = np.array([curve.values**2, curve.values**3])[: 1 if curve.form == "bend" else 2] * rows.root
+    basis = beyond(rows.q, powers[:, rows.inside])
+    inside = rows.inside.copy()
+    inside[np.flatnonzero(inside)[np.argmax((basis @ rows.e) @ basis * rows.e)]] = False
+    again = curves(replace(rows, inside=inside))
+    return any((other.axis, other.form) == (curve.axis, curve.form) and other.p > level for other in again)
+
+
 def straightened(rows: Working, curve: Pattern) -> Working:
-    return replace(rows, matrix=np.vstack([rows.matrix[:-1], curve.values, rows.matrix[-1:]]))
+    """Add the curve to the model: a cubic spline, or on few rows a cubic."""
+    z = curve.values
+    knots = np.quantile(z[rows.inside], [1 / 3, 2 / 3]) if rows.model.df >= 20 else []
+    extra = np.array([z**2, z**3, *(np.maximum(z - knot, 0) ** 3 for knot in knots)]) * rows.root
+    return replace(rows, matrix=np.vstack([rows.matrix[:-1], extra, rows.matrix[-1:]]))
 
 
 def levelled(rows: Working, spread: Pattern) -> Working:
     """Weight the rows so as to undo the pattern: by level, or by a log-linear fit to the residuals' sizes."""
     scale = spread.values
     if spread.form != "groups":
-        x = np.array([np.ones(len(scale)), scale / scale[rows.inside].std()])
-        sizes, solver, slopes = (
-            np.abs(rows.standardized[rows.inside]),
-            np.linalg.pinv(x[:, rows.inside].T),
-            np.zeros(2),
-        )
-        for _ in range(8):  # scoring steps of a gamma regression
-            slopes += np.clip(solver @ (sizes / np.exp(slopes @ x[:, rows.inside]) - 1), -0.5, 0.5)
+        x = np.array([np.ones(len(scale)), np.clip((scale - scale.mean()) / scale.std(), -4, 4)])
+        sizes, solver, slopes = np.abs(rows.standardized), np.linalg.pinv(x.T), np.zeros(2)
+        for _ in range(12):  # scoring steps of a gamma regression, in which no row counts for too much
+            slopes += np.clip(solver @ np.minimum(sizes / np.exp(slopes @ x) - 1, 3), -0.5, 0.5)
         scale = np.exp(slopes @ x)
-    scale = np.maximum(scale, 0.05 * scale.mean())
+    scale = np.maximum(scale, 0.1 * np.median(scale))
     return replace(rows, matrix=rows.matrix / scale, root=rows.root / scale)
 
 

@@ -56,7 +56,11 @@ def _confirm(fit: Fit, suspects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # Picking the worst k rows flatters the others, the more so the fewer rows there are.
         level = OUTLIER_LEVEL / fit.n / (1 if len(suspects) == 1 else max(1, (100 / fit.n) ** 2) * 2)
         clear = t > -special.stdtrit(rest.df_residual, level / 2)
-        if clear.all() or clear.sum() >= max(3, len(suspects) / 2):  # a group keeps its nearer members
+        if np.sum(t > -special.stdtrit(rest.df_residual, 10 * level)) >= max(4, len(t) / 2) or (
+            clear.sum() >= max(3, len(t) / 2)
+        ):
+            clear |= t > np.median(t) / 2  # a group is evidence for each of its members
+        if clear.all():
             order = np.argsort(-t, kind="stable")
             return suspects[order], t[order]
         suspects = suspects[clear]
@@ -77,11 +81,11 @@ def prediction_errors(rest: Fit, positions: np.ndarray) -> np.ndarray:
 
 
 def influential(fit: Fit) -> tuple[np.ndarray, float, float] | None:
-    """Up to three rows of high leverage that disagree with the rest and move the fit: their positions, joint
-    Cook's distance and p.
+    """The fewest rows of high leverage, up to three, that disagree with the rest and move the fit.
 
-    The test is F for giving each its own mean, with Bonferroni's correction for the sets that could have
-    been chosen. Leverage does not depend on the response, so choosing by it costs nothing.
+    Gives their positions, joint Cook's distance and p. The test is F for giving each its own mean, with
+    Bonferroni's correction for the sets that could have been chosen. Leverage does not depend on the
+    response, so choosing by it costs nothing.
     """
     p = len(fit.columns)
     leverage, cooks = fit.measures.leverage, fit.measures.cooks_d
@@ -91,6 +95,8 @@ def influential(fit: Fit) -> tuple[np.ndarray, float, float] | None:
     hat, e = q.T @ q, fit.measures.weighted_residual[rows] / fit.sigma
     best, least = None, INFLUENCE_LEVEL
     for size in (1, 2, 3):
+        if best:
+            break
         for chosen in map(list, combinations(range(len(rows)), size)):
             inner = hat[np.ix_(chosen, chosen)]
             if np.linalg.eigvalsh(inner)[-1] > 1 - 1e-8:

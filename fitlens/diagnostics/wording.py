@@ -75,12 +75,13 @@ def normality(e: np.ndarray, w: float, p: float) -> Finding:
     )
 
 
-def autocorrelation(rho: float, d: float, p: float, order: str | None) -> Finding:
+def autocorrelation(rho: float, d: float, p: float, order: str | None, adjusted: bool) -> Finding:
     return Finding(
         "autocorrelation",
         "Neighbouring residuals are correlated",
         f"In {f'order of {order}' if order else 'row order'}, each residual has a correlation of "
-        f"{number(rho, 2)} with the one before (Durbin-Watson {d:.2f}, {p_value(p, True)}).",
+        f"{number(rho, 2)} with the one before (Durbin-Watson {d:.2f}, {p_value(p, True)}"
+        f"{', with other faults allowed for' if adjusted else ''}).",
         "The rows hold less information than their number suggests, so standard errors are probably too small."
         if rho > 0
         else "The rows are not independent, so standard errors and p-values cannot be trusted.",
@@ -159,10 +160,9 @@ def _about(fit: Fit, rows: np.ndarray, kind: str, title: str, evidence: str) -> 
 
 
 def _names(fit: Fit, rows: np.ndarray, label: str | None) -> str:
-    from fitlens.scene import row_names  # the scene imports this module
-
     names = row_names(fit.data, label, rows[:NAMED])
-    return f"Row{'s' if len(rows) > 1 else ''} {listing(names + [''] * (len(rows) - NAMED), NAMED)}"
+    text = listing(names + [""] * (len(rows) - NAMED), NAMED)
+    return f"Row{'s' if len(rows) > 1 else ''} {text}" if names[0].isdigit() else text
 
 
 def _far(t: np.ndarray) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fitlens.data.columns import row_names
 from fitlens.diagnostics.shape import Pattern
 from fitlens.diagnostics.suspects import refit
 from fitlens.model.fit import Fit

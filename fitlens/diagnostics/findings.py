@@ -30,7 +30,7 @@ KINDS = (
     "collinearity",
     "normality",
 )
-CURVE_LEVEL, SPREAD_LEVEL, SERIAL_LEVEL, NORMAL_LEVEL = 0.009, 0.009, 0.007, 0.004
+CURVE_LEVEL, SPREAD_LEVEL, SERIAL_LEVEL, NORMAL_LEVEL = 0.008, 0.014, 0.007, 0.004
 SUPPORT = 0.02  # the p at which a second look confirms a pattern
 LEAST_CURVE, LEAST_SPREAD, LEAST_RHO, MOST_W, LEAST_VIF = 0.01, 1.25, 0.1, 0.98, 10
 MANY_ROWS = 10_000
@@ -101,7 +101,8 @@ def _diagnose(fit: Fit, rest: Fit, positions: np.ndarray, aside: np.ndarray, ord
 def _pattern(kind: str, bulk: Working, everyone: np.ndarray) -> tuple[Pattern, str | None] | None:
     """The clearest curve or spread, and the predictor where it shows most.
 
-    Outliers may be the far end of a pattern, so they count where the other rows hint at the same one.
+    Outliers may be the far end of a pattern, so they count where the other rows hint at the same one,
+    unless they are a group well apart.
     """
     search, level = (shape.curves, CURVE_LEVEL) if kind == "curvature" else (shape.spreads, SPREAD_LEVEL)
 
@@ -110,7 +111,7 @@ def _pattern(kind: str, bulk: Working, everyone: np.ndarray) -> tuple[Pattern, s
 
     patterns = search(bulk)
     hinted = {(pattern.axis, pattern.form) for pattern in patterns if pattern.p < SUPPORT}
-    if hinted and not bulk.inside.all():
+    if hinted and not bulk.inside.all() and not shape.detached(bulk):
         strongest = sorted(search(replace(bulk, inside=everyone)), key=strength)[:1]
         patterns += [pattern for pattern in strongest if (pattern.axis, pattern.form) in hinted]
     clear = [pattern for pattern in patterns if pattern.adjusted < level and _matters(kind, pattern)]

@@ -54,9 +54,11 @@ def resistant(fit: Fit) -> Resistant:
             bool(column.term) and not any(isinstance(fit.design.variables[v], Factor) for v in column.term)
             for column in fit.columns
         ]
-        result = _reweight(matrix, _start(matrix, central, np.array(numeric)), np.zeros(len(chosen), bool), 8)
+        result, inside = _start(matrix, central, np.array(numeric)), np.zeros(len(chosen), bool)
+        for eligible in (central, True):  # an S-estimate is too rough to judge remote rows by
+            result, inside = _reweight(matrix, result, inside, eligible, 6)
         if len(chosen) < fit.n:
-            result = _reweight(weighted_matrix(fit, positions), result, np.zeros(fit.n, bool), 1)
+            result, _ = _reweight(weighted_matrix(fit, positions), result, np.zeros(fit.n, bool), True, 1)
     factors = np.zeros(len(fit.design.matrix))
     factors[fit.solution.kept], factors[-1] = -result.estimates, 1
     residual = fit.measures.combine(factors)
@@ -143,17 +145,19 @@ def _start(matrix: np.ndarray, central: np.ndarray, numeric: np.ndarray) -> Subf
     return Subfit(whole.root @ estimates, whole.root, scale, whole.df)
 
 
-def _reweight(matrix: np.ndarray, current: Subfit, inside: np.ndarray, passes: int) -> Subfit:
-    """Refit to the rows that the current fit predicts, until they stop changing."""
+def _reweight(
+    matrix: np.ndarray, current: Subfit, inside: np.ndarray, eligible: np.ndarray | bool, passes: int
+) -> tuple[Subfit, np.ndarray]:
+    """Take in the eligible rows that the current fit predicts and refit, until no more join."""
     edge = float(special.ndtri((1 + KEPT) / 2))
     trimmed = math.sqrt(1 - 2 * edge * math.exp(-(edge**2) / 2) / math.sqrt(2 * math.pi) / KEPT)
     for _ in range(passes):
         if not current.sigma:
             break
         limit = special.stdtrit(current.df, (1 + KEPT) / 2)
-        agree = (np.abs(current.standardized(matrix, inside)) <= limit) | inside
+        agree = (np.abs(current.standardized(matrix, inside)) <= limit) & eligible | inside
         if np.array_equal(agree, inside):
             break
         inside, refit = agree, subfit(matrix, agree)
         current = Subfit(refit.estimates, refit.root, refit.sigma / (1 if agree.all() else trimmed), refit.df)
-    return current
+    return current, inside

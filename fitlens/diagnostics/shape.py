@@ -122,8 +122,8 @@ def spreads(rows: Working) -> list[Pattern]:
         low, middle, high = np.quantile(values[known], [0.01, 0.5, 0.99])
         clipped = np.clip(values, low, high)  # so that one remote row cannot make a trend
         for form, share, z, place in [
-            ("funnel", 0.8, clipped, values),
-            ("bow", 0.2, np.abs(clipped - middle), np.abs(values - middle)),
+            ("funnel", 0.88, clipped, values),
+            ("bow", 0.12, np.abs(clipped - middle), np.abs(values - middle)),
         ]:
             z = z - z[known].mean()
             if (length := z[known] @ z[known]) < 1e-12:
@@ -158,6 +158,16 @@ def rests_on_one_row(rows: Working, curve: Pattern, level: float) -> bool:
     inside[np.flatnonzero(inside)[np.argmax((basis @ rows.e) @ basis * rows.e)]] = False
     again = curves(replace(rows, inside=inside))
     return any((other.axis, other.form) == (curve.axis, curve.form) and other.p > level for other in again)
+
+
+def detached(rows: Working) -> bool:
+    """Whether the rows set aside are a group: residuals much alike, and well clear of the others'."""
+    sizes = np.abs(rows.model.residual(rows.matrix))
+    aside = sizes[~rows.inside]
+    if len(aside) < 3:
+        return False
+    low, high = np.quantile(aside, [0.1, 0.9])
+    return bool(low > 1.5 * sizes[rows.inside].max() and high < 2 * low)
 
 
 def straightened(rows: Working, curve: Pattern) -> Working:

@@ -30,7 +30,7 @@ KINDS = (
     "collinearity",
     "normality",
 )
-CURVE_LEVEL, SPREAD_LEVEL, SERIAL_LEVEL, NORMAL_LEVEL = 0.008, 0.014, 0.007, 0.004
+CURVE_LEVEL, SPREAD_LEVEL, SERIAL_LEVEL, NORMAL_LEVEL = 0.008, 0.013, 0.007, 0.004
 SUPPORT = 0.02  # the p at which a second look confirms a pattern
 LEAST_CURVE, LEAST_SPREAD, LEAST_RHO, MOST_W, LEAST_VIF = 0.01, 1.25, 0.1, 0.98, 10
 MANY_ROWS = 10_000
@@ -95,7 +95,9 @@ def _diagnose(fit: Fit, rest: Fit, positions: np.ndarray, aside: np.ndarray, ord
     errors[chosen] = np.abs(final.standardized)
     if not found and (odd := _normality(final)):
         return _Diagnosis([odd], errors, 2)
-    return _Diagnosis(found, errors, 1.5 if curve or spread else 0)
+    # A wide spread scatters rows to both sides; it cannot explain a group that stands apart.
+    explains = curve or (spread and not shape.detached(bulk))
+    return _Diagnosis(found, errors, 1.5 if explains else 0)
 
 
 def _pattern(kind: str, bulk: Working, everyone: np.ndarray) -> tuple[Pattern, str | None] | None:

@@ -52,7 +52,19 @@ def local_owner() -> str:
 
 def put(stream: IO[bytes], name: str, owner: str) -> str:
     """Store a file and return its key."""
-    content, size = hashlib.sha256(owner.encode()), 0
+    return _put(stream, name, owner, ready=False)
+
+
+def put_table(ready: Table, name: str, owner: str) -> str:
+    """Store a table that has been read already, and return its key. No Reading changes it."""
+    with tempfile.TemporaryFile(dir=root()) as file:
+        _write(ready, file, "zstd")
+        file.seek(0)
+        return _put(file, name, owner, ready=True)
+
+
+def _put(stream: IO[bytes], name: str, owner: str, ready: bool) -> str:
+    content, size = hashlib.sha256(b"ready" * ready + owner.encode()), 0
     with tempfile.TemporaryDirectory(dir=root(), prefix="incoming-") as scratch:
         folder = Path(scratch, "upload")
         folder.mkdir(mode=0o700)
@@ -63,6 +75,8 @@ def put(stream: IO[bytes], name: str, owner: str) -> str:
                 check_size(name, size)
         with open(folder / "name", "wb", opener=_private) as file:
             file.write(name.encode())
+        if ready:
+            (folder / "ready").touch(0o600)
         key = _prefix(owner) + content.hexdigest()[:32]
         with contextlib.suppress(OSError):  # already stored
             folder.rename(root() / key)
@@ -92,15 +106,13 @@ def locate(key: str, name: str) -> Path:
 def table(key: str, name: str, reading: Reading) -> Table:
     """The upload as a table. Once read in one way it is kept so, and its rows are never renumbered."""
     folder = locate(key, name)
-    path = folder / f"{_reading_key(reading)}.feather"
+    path = folder / ("file" if (folder / "ready").exists() else f"{_reading_key(reading)}.feather")
     if path.exists():
         stored = feather.read_table(path, memory_map=False)
         return Table(stored.to_pandas(), *ABOUT.validate_json(stored.schema.metadata[b"fitlens"]))
     read = read_table(folder / "file", reading, name)
-    columns = pa.Table.from_pandas(read.data)
-    about = {**columns.schema.metadata, b"fitlens": ABOUT.dump_json((read.reading, read.sheets, read.notes))}
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as scratch:
-        feather.write_feather(columns.replace_schema_metadata(about), scratch, compression="uncompressed")
+        _write(read, scratch, "uncompressed")
     Path(scratch.name).replace(path)
     _make_room(folder)
     return read
@@ -115,6 +127,12 @@ def delete(key: str, owner: str) -> None:
     if not key.startswith(_prefix(owner)):
         raise InputError("Only the person who uploaded a file can delete it.")
     shutil.rmtree(locate(key, "That file"))
+
+
+def _write(read: Table, file: IO[bytes], compression: str) -> None:
+    columns = pa.Table.from_pandas(read.data)
+    about = {**columns.schema.metadata, b"fitlens": ABOUT.dump_json((read.reading, read.sheets, read.notes))}
+    feather.write_feather(columns.replace_schema_metadata(about), file, compression=compression)
 
 
 def _prefix(owner: str) -> str:

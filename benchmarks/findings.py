@@ -105,7 +105,7 @@ FAULTS = {
     "sd exp(x1)": ("spread", plain(lambda x, fit, e: e * np.exp(x))),
     "sd exp(0.5 fit)": ("spread", plain(lambda x, fit, e: e * np.exp(0.5 * fit))),
     "sd x1 - min(x1)": ("spread", plain(lambda x, fit, e: e * (x - x.min()))),
-    "sd 0.3 + |x1|": ("spread", plain(lambda x, fit, e: e * (0.3 + np.abs(x)))),
+    "sd 0.3 + abs(x1)": ("spread", plain(lambda x, fit, e: e * (0.3 + np.abs(x)))),
     "AR(1) 0.5": ("autocorrelation", ar1(0.5)),
     "AR(1) 0.9": ("autocorrelation", ar1(0.9)),
     "AR(1) 0.7, x1 a trend": ("autocorrelation", in_order(ar1(0.7))),

@@ -55,12 +55,11 @@ def _read(steps: Recipe) -> list[str]:
         "    dtype=types,",
         f"    na_values={sorted({'', steps.missing})},".replace("'", '"'),
         "    keep_default_na=False,",
-        '    float_precision="round_trip",',
         ")[list(types)]",
     ]
     if steps.missing:
         blanks = {name: steps.missing if k == "category" else "" for name, k in steps.kinds.items()}
-        lines[-4] = f"    na_values={ {name: [blank] for name, blank in blanks.items()} },"
+        lines[-3] = f"    na_values={ {name: [blank] for name, blank in blanks.items()} },"
     if dates := [_column(name) for name, kind in steps.kinds.items() if kind == "date"]:
         lines += [
             "",
@@ -117,7 +116,8 @@ def _has_level(steps: Recipe, node: Node, factor: Factor, pick: int) -> str:
     if (name := steps.category(node)) is not None:
         return f"{_column(name)} == {_text(factor.levels[pick])}"
     x, values = _number(steps, node.parts[0]), steps.level_values(node)
-    if node.parts[0].kind == "name" and steps.kinds[node.parts[0].value] == "number":
+    inner, short = node.parts[0], len(literal(values[pick])) < 10
+    if short and inner.kind == "name" and steps.kinds[inner.value] == "number":
         return f"{x} == {literal(values[pick])}"
     return f"{x} == np.unique({x})[{np.sum(values < values[pick])}]"  # its last digit may differ elsewhere
 

@@ -1,0 +1,137 @@
+import io
+import os
+import runpy
+import shutil
+import subprocess
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fitlens
+from fitlens.export.scripts import script, script_bundle
+from fitlens.model.syntax import quote
+from fitlens.model.variables import FUNCTIONS
+
+REPORT = (
+    "source('analysis.R'); table <- coef(summary(model)); "
+    "write(sprintf('%.17g', c(t(table[, 1:2]), summary(model)$r.squared, nobs(model))), 'answer.txt')"
+)
+NAMES = [
+    "price ($)", "it's", 'say "so"', "back`tick", "소득", "class", "1", "Intercept", "row", "a\\b", "two\nlines",
+    "data", "X", "NA", "if", "...", "(weights)", "log(x)", " padded ", "a,b", "{x}", "#", "a:b", "end\\",
+]  # fmt: skip
+LEVELS = ["NA", "None", "007", "서울", 'a "b"', "it's", "c:\\", "x\r\ny", " z", '"); stop("', "\u202e"]
+
+
+@pytest.fixture(params=["python", "r"])
+def agree(request, tmp_path, monkeypatch):
+    """Run a fit's script, and check its estimates, standard errors, R2 and n."""
+    language = request.param
+    if language == "r" and not shutil.which("Rscript"):
+        pytest.skip("Rscript is not on PATH")
+    monkeypatch.chdir(tmp_path)
+
+    def check(fit, reasons=None, locale="C.UTF-8"):
+        zipfile.ZipFile(io.BytesIO(script_bundle(fit, language, reasons or {}))).extractall()
+        if language == "python":
+            names = runpy.run_path("analysis.py")
+            result = names["result"]
+            table = names.get("coefficients", pd.DataFrame({"coef": result.params, "std err": result.bse}))
+            assert list(table.index) == list(fit.coefficients.index)
+            answer = [*table[["coef", "std err"]].to_numpy().ravel(), result.rsquared, result.nobs]
+        else:
+            command = ["Rscript", "--default-packages=stats,utils", "-e", REPORT]
+            run = subprocess.run(command, capture_output=True, env={**os.environ, "LC_ALL": locale})
+            assert (run.returncode, run.stderr) == (0, b"")
+            assert b"Std. Error" in run.stdout
+            answer = np.loadtxt("answer.txt")
+        ours = fit.coefficients[["estimate", "std_error"]].to_numpy().ravel()
+        np.testing.assert_allclose(answer, [*ours, fit.summary.r2, fit.n], rtol=1e-7, atol=1e-12)
+
+    return check
+
+
+@pytest.fixture
+def data():
+    rng, n = np.random.default_rng(4), 120
+    numbers = {name: rng.uniform(0.1, 0.9, n) for name in ["y", "x", "z", "w", *NAMES]}
+    columns = {
+        "g": pd.Categorical(rng.choice(list("abc"), n), ["c", "unused", "a", "b"]),
+        "h": rng.choice(["lo", "Hi"], n),
+        "odd": rng.choice(LEVELS, n),
+        "blank": rng.choice(["", "NA", "x", None], n),
+        "flag": rng.random(n) < 0.5,
+        "k": rng.choice([2, 10, 100_000], n),
+        "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, n), "D"),
+        "moment": pd.Timestamp("2020-01-01", tz="Asia/Seoul")
+        + pd.to_timedelta(rng.integers(0, 9e10, n), "ms"),
+        "wait": pd.to_timedelta(rng.integers(0, 900, n), "h"),
+        "stamp": 1.7e12 + rng.uniform(0, 1e5, n).round(),
+        "only": "one",
+        "five": 5.0,
+    }
+    data = pd.DataFrame(numbers | columns).set_axis(pd.RangeIndex(1, n + 1))
+    data.loc[3, "x"], data.loc[4, "x"], data.loc[5, "z"], data.loc[6, "w"] = np.nan, np.inf, -np.inf, 0
+    data.loc[7, "g"], data.loc[8, "day"], data.loc[9, "w"] = np.nan, pd.NaT, np.nan
+    return data
+
+
+def test_the_reference_cases(agree, case_fit):
+    agree(case_fit)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "y ~ " + " + ".join(f"{f}({quote(name)})" for f, name in zip(FUNCTIONS, NAMES, strict=False)),
+        "scale(y) ~ poly(x, 3) * h + center(z):g + scale(w) + scale(five) + I(k * k / 1e10)",
+        "1/y - z ~ I(-x^2 - (z - 1)/2^-w):I(x + z) + I(x**3 * flag)",
+        "y ~ g:h + x:g",
+        "y ~ 0 + x:g + h + flag",
+        "y ~ x:g:h + h:g + h",
+        "flag ~ C(k) * x + as.factor(h) + factor(2 * k) + I(2 * x)",
+        "y ~ day + moment + wait + flag + blank",
+        "y ~ only * x + I(2) + poly(z, 2):g",
+        "y ~ 0 + only + factor(g) + C(g)",
+        "y ~ 1",
+    ],
+)
+def test_transforms_and_coding(agree, data, formula):
+    agree(fitlens.fit(data, formula, "w", exclude=[1, 3, 20]))
+
+
+@pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
+def test_awkward_names_levels_and_reasons_stay_text(agree, data, locale):
+    formula = f"y ~ log(x) + odd + `소득`:h + {' + '.join(map(quote, NAMES[1:]))}"
+    reasons = {1: "typo\nraise SystemExit\rstop('no')\u2028quit()\\", 2: "coding: rot13 \0 오타"}
+    agree(fitlens.fit(data, formula, NAMES[0], exclude=[1, 2, 10]), reasons, locale)
+
+
+def test_a_timestamp_that_barely_varies_keeps_its_slope(agree, data):
+    agree(fitlens.fit(data, "y ~ stamp + x + I(2 * x)"))
+
+
+def test_weights_that_are_not_a_column_are_written_out(agree, data):
+    fit = fitlens.fit(data.rename(columns={"z": "weight"}), "y ~ x + weight", "w^2", exclude=[2])
+    agree(fit)
+    assert "worked out the weights (w^2)" in script(fit, "r", {})
+
+
+def test_rows_labelled_with_text(agree, data):
+    agree(fitlens.fit(data.rename(index="r{}".format), "y ~ z", exclude=["r11"]), {"r11": "typo"})
+
+
+def test_the_bundle_holds_the_script_and_every_digit(data):
+    fit = fitlens.fit(data, "y ~ x", exclude=[2])
+    bundle = zipfile.ZipFile(io.BytesIO(script_bundle(fit, "r", {2: "a typing slip"})))
+    text = bundle.read("analysis.R").decode()
+    assert text == script(fit, "r", {2: "a typing slip"})
+    assert "# a typing slip" in text
+    assert "lm(y ~ x, data = data)" in text
+    written = pd.read_csv(bundle.open("data.csv"), index_col=0)
+    assert list(written) == list(data)
+    np.testing.assert_array_equal(written[["y", "x", "z"]], data[["y", "x", "z"]])
+    with pytest.raises(fitlens.InputError, match="no language"):
+        script(fit, "stata", {})

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitlens.data.columns import Kind, kind
+from fitlens.errors import InputError
 from fitlens.export.cells import fresh, holds, is_text, numbers, plain_columns
 from fitlens.model.fit import Fit
 from fitlens.model.syntax import Node
@@ -37,7 +38,8 @@ class Recipe:
     def triangle(self) -> np.ndarray:
         """R of the QR factorization of the weighted, estimable columns as a script would build them."""
         r = self.fit.factorization.r
-        return np.linalg.qr((r + np.outer(r[:, 0], self.fit.design.shift))[:, self.fit.solution.kept], "r")
+        unshifted = r + np.outer(r[:, 0], self.fit.design.shift)
+        return np.linalg.qr(unshifted[:, self.fit.solution.kept]).R
 
     def calls(self, function: str) -> bool:
         roots = (self.fit.formula.response, *self.fit.formula.variables)
@@ -103,6 +105,11 @@ class Recipe:
 
 def recipe(fit: Fit, reasons: Mapping[Any, str]) -> Recipe:
     design, index = fit.design, fit.data.index
+    if design.whitening is not None:
+        raise InputError(
+            "A script cannot reproduce a fit with correlated errors. Choose ordinary or weighted least squares, "
+            "or save the analysis instead."
+        )
     table = plain_columns(fit.data)
     kinds = {name: kind(fit.data[name]) for name in fit.formula.columns}
 

@@ -119,6 +119,15 @@ def test_weights_that_are_not_a_column_are_written_out(agree, data):
     assert "worked out the weights (w^2)" in script(fit, "r", {})
 
 
+def test_weights_from_a_first_fit(agree, data):
+    agree(fitlens.fit(data, "y ~ x + g", "1/fitted^2", exclude=[2]))
+
+
+def test_correlated_errors_are_refused_rather_than_ignored(duncan):
+    with pytest.raises(fitlens.InputError, match="correlated errors"):
+        script(fitlens.fit(duncan, "prestige ~ income", ar1="prais-winsten"), "r", {})
+
+
 def test_rows_labelled_with_text(agree, data):
     agree(fitlens.fit(data.rename(index="r{}".format), "y ~ z", exclude=["r11"]), {"r11": "typo"})
 

@@ -1,18 +1,25 @@
 """Sends the analysis back as a file."""
 
-import io
-
 import flask
 
 from callbacks.messages import api, received
 from components.page import Page
+from components.predicting import predictions
 from fitlens.export.downloads import DOWNLOADS
+from fitlens.export.spreadsheet import joined_csv
 from fitlens.words import find
 
 
 @api.post("/download/<kind>")
 def download(kind: str) -> flask.Response:
     chosen = DOWNLOADS[find(kind, DOWNLOADS, "export")]
-    response = flask.send_file(io.BytesIO(chosen.make(received(Page).analysis)), "application/octet-stream")
-    response.headers["X-Name-Ending"] = chosen.ending
-    return response
+    return _file(chosen.make(received(Page).analysis), chosen.ending)
+
+
+@api.post("/download/predictions")
+def download_predictions() -> flask.Response:
+    return _file(joined_csv(*predictions(received(Page))), "-predictions.csv")
+
+
+def _file(content: bytes, ending: str) -> flask.Response:
+    return flask.Response(content, mimetype="application/octet-stream", headers={"X-Name-Ending": ending})

@@ -19,6 +19,7 @@ from fitlens.data.query import meets, ordered
 from fitlens.diagnostics.annotated import diagnostics
 from fitlens.errors import InputError
 from fitlens.export.tables import HEADINGS
+from fitlens.model.measures import NAMES
 from fitlens.plots.labels import text_width
 from fitlens.words import number
 
@@ -115,14 +116,14 @@ def listed() -> flask.Response:
 
 
 def _cells(field: str, values: pd.Series) -> list[str]:
-    if field in HEADINGS:
+    if field in NAMES:
         return ["" if np.isnan(value) else number(value) for value in values.tolist()]
     return [as_text(value) for value in values.tolist()]
 
 
 def _definition(field: str, values: pd.Series) -> dict[str, Any]:
     title, numeric = str(values.name), kind(values) == "number"
-    texts = _cells(field, values.iloc[:: len(values) // 30 + 1]) if field not in HEADINGS else []
+    texts = _cells(field, values.iloc[:: len(values) // 30 + 1]) if field not in NAMES else []
     width = max([1.1 * text_width(title) + 58, *(1.1 * text_width(text) + 22 for text in texts)])
     return {
         "field": field,
@@ -131,8 +132,8 @@ def _definition(field: str, values: pd.Series) -> dict[str, Any]:
         "filter": FILTERS[kind(values)],
         "initialWidth": 96 if field == "status" else min(round(width), 240),
         "pinned": field == "row",
-        "headerClass": ["measure"] * (field in HEADINGS) + ["ag-right-aligned-header"] * numeric,
-        "cellClass": ["measure"] * (field in HEADINGS) + ["ag-right-aligned-cell"] * numeric,
+        "headerClass": ["measure"] * (field in NAMES) + ["ag-right-aligned-header"] * numeric,
+        "cellClass": ["measure"] * (field in NAMES) + ["ag-right-aligned-cell"] * numeric,
     }
 
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 import htpy as h
 import numpy as np
 
-from components.page import Page, action, icon_button, section
+from components.forms import action, icon_button
+from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Exclusion
 from fitlens.data.columns import row_names
@@ -13,6 +14,7 @@ from fitlens.diagnostics.comparison import bases
 from fitlens.diagnostics.notes import notes
 from fitlens.errors import InputError
 from fitlens.export.coefficients import comparison
+from fitlens.inference.coefficients import ERRORS
 from fitlens.words import count, listing
 
 MOST_GROUPS, MOST_LISTED = 30, 12
@@ -33,8 +35,12 @@ def coefficients(page: Page) -> h.Node:
         remarks.append(
             "No preview: excluding the selection would empty a base level, and so change what the coefficients mean."
         )
+    if scene.errors == "hc3" and scene.fit.measures.pinned.any():
+        remarks.append("HC3 standard errors are undefined while a row has leverage 1.")
     if scene.baseline is None:
         remarks.append("This model cannot be fitted to all rows, so there is nothing to compare it with.")
+    unusual = (scene.errors, scene.alpha) != ("classical", 0.05)
+    how = f"{100 * analysis.level:g}% intervals, {ERRORS[scene.errors]} standard errors." if unusual else None
     levels = (
         [f"{name} [{level}]" for name, level in bases(scene.fit).items()]
         if scene.fit.formula.intercept
@@ -43,6 +49,7 @@ def coefficients(page: Page) -> h.Node:
     tables = {name: scene.coefficients(fit) for name, fit in fits.items() if fit}
     return [
         comparison(tables, scene.labels, scene.alpha),
+        how and h.p(".quiet")[how],
         h.p(".quiet")[f"Compared with {listing(levels, 20)}."] if levels else None,
         [h.p(".note")[remark] for remark in remarks if remark],
     ]

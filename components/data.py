@@ -7,13 +7,14 @@ import htpy as h
 import pandas as pd
 from dash import html
 
-from components import ids
-from components.page import Page, action, choice, menu, option, section, segments, setting
+from components import exploring, ids
+from components.forms import action, button, choice, menu, option, setting, tabbed
+from components.page import Page, section
+from components.panels import card
 from fitlens import workspace
 from fitlens.data.columns import as_levels, as_text, kind
 from fitlens.words import count, listing, shorten
 
-PARTS = {name: name for name in ("Rows", "Columns")}
 SUBSETS = {
     "all": "All rows",
     "selected": "Selected",
@@ -59,16 +60,20 @@ def grid() -> dag.AgGrid:
 
 @section("draw")
 def data_tools(page: Page) -> h.Node:
-    part = choice(page, "data", PARTS)
-    tabs = segments("data", "Part of the data", PARTS, part)
-    if part == "Columns":
-        return [h.div(".toolbar")[tabs], columns.nested()]
-    return h.div(".toolbar")[
-        tabs,
+    parts = {
+        "Rows": None,  # the grid shows instead
+        "Columns": columns.nested(),
+        "Variables": exploring.variables.nested(),
+        "Pairs": exploring.pairs.nested(),
+        "Fitted curve": card("curve", "curve"),
+        "3-D": card("space", "space"),
+    }
+    listing_tools = [
         menu(option("subset"), "Rows to list", SUBSETS, choice(page, "subset", SUBSETS)),
-        h.button(".button", action("selectListed"))["Select all listed"],
-        h.p(".quiet")["Click rows to select them. Shift-click selects a run."],
+        button("Select all listed", action("selectListed")),
+        h.p(".quiet")["Click rows to select; Shift-click for a run."],
     ]
+    return tabbed(page, "data", parts, {"Rows": listing_tools, "3-D": exploring.turning()})
 
 
 @section("later")

@@ -4,8 +4,9 @@ import dash_mantine_components as dmc
 import htpy as h
 from markupsafe import Markup
 
+from components.forms import action
 from components.importing import dialog_heading
-from components.page import Page, action, section
+from components.page import Page, section
 from fitlens.export.downloads import DOWNLOADS
 from fitlens.export.paper import paper_table
 

@@ -2,8 +2,11 @@
 
 import htpy as h
 
-from components.page import Page, action, section
+from components.forms import action, button
+from components.page import Page, section
 from fitlens.diagnostics.findings import Finding
+from fitlens.inference.remedies import remedies
+from fitlens.words import shorten
 
 
 @section("later")
@@ -18,10 +21,26 @@ def findings(page: Page) -> h.Node:
             h.summary[finding.title],
             h.p[finding.evidence],
             h.p(".quiet")[finding.meaning],
-            h.div(".buttons")[_show(finding)],
+            h.div(".buttons")[_show(finding), _remedies(page, finding)],
         ]
         for k, finding in enumerate(found)
     ]
+
+
+def _remedies(page: Page, finding: Finding) -> h.Node:
+    found = page.scene.remember(
+        ("remedies", finding.kind, finding.term), lambda: remedies(page.scene.fit, finding)
+    )
+    offers = [
+        button(shorten(remedy.title, 36), action("change", remedy.changes))
+        for remedy in found
+        if page.analysis.but(**remedy.changes) != page.analysis
+    ]
+    if finding.rows:
+        offers.append(
+            button("Robust fit", action("show", {"view": "model", "model": "Robust", "robust.method": "mm"}))
+        )
+    return offers
 
 
 def _show(finding: Finding) -> h.Element:
@@ -33,7 +52,7 @@ def _show(finding: Finding) -> h.Element:
         "spread": (diagnose | {"fitted.show": "scale"}, "fitted"),
         "normality": (diagnose, "qq"),
         "autocorrelation": (diagnose | {"index.measure": "studentized"}, "index"),
-        "collinearity": ({"view": "predictors", "grid": "av"}, None),
+        "collinearity": ({"view": "model", "model": "Checks"}, None),
         "outlier": (diagnose, "fitted"),
         "influence": (diagnose, "influence"),
         "masked": ({"view": "sensitivity", "sensitivity": "Masking"}, None),

@@ -16,12 +16,25 @@ MOST_VALUES = 12
 def hover(scene: Scene, plot: Plot, position: int) -> h.Node:
     fit, (name,) = scene.fit, scene.names(np.array([position]))
     columns = dict.fromkeys(
-        filter(None, [*fit.formula.columns[:MOST_VALUES], fit.design.weights_name, scene.colour])
+        filter(
+            None,
+            [
+                *fit.formula.columns[:MOST_VALUES],
+                *fit.design.structure.columns,
+                plot.x_title,
+                plot.y_title,
+                scene.colour,
+            ],
+        )
     )
-    values = {column: shorten(as_text(fit.data[column].iloc[position], 7), 30) for column in columns}
+    values = {
+        column: shorten(as_text(fit.data[column].iloc[position], 7), 30)
+        for column in columns
+        if column in fit.data
+    }
     measures = {NAMES[measure]: getattr(fit.measures, measure)[position] for measure in MEASURES}
     if not fit.measures.pinned[position]:
-        measures.setdefault(plot.y_title, plot.y[position])
+        measures.setdefault(plot.y_title, plot.y[position] if plot.y_title and not plot.partial else np.nan)
         remark = None if fit.used[position] else "Excluded: shown where the current model puts it."
     else:
         measures[NAMES["residual"]] = 0

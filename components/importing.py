@@ -7,7 +7,8 @@ from typing import Any
 import flask
 import htpy as h
 
-from components.page import Page, action, icon_button, menu, section
+from components.forms import action, icon_button, menu
+from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Source
 from fitlens.data import store

@@ -1,17 +1,16 @@
 """What the browser says about the page, and the sections of HTML that are rendered from it.
 
 A section is a function from the Page to HTML, shown in a placeholder of the same name. The browser asks
-only for those in view. Inside one, `action` makes a button act and `option` makes an input remembered.
+only for those in view.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import htpy as h
 import numpy as np
-import orjson
 from dash import html
 
 from fitlens import workspace
@@ -80,50 +79,3 @@ def section(when: When) -> Callable[[Callable[[Page], Any]], Section]:
         return SECTIONS[render.__name__]
 
     return register
-
-
-def action(name: str, *arguments: object) -> dict[str, Any]:
-    """The attributes that make a click run one of the actions in assets/js/actions.js."""
-    return {
-        "data-action": name,
-        "data-args": orjson.dumps(arguments, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
-    }
-
-
-def option(name: str) -> dict[str, Any]:
-    return {"data-option": name, "name": name}
-
-
-def setting(field: str, key: str) -> dict[str, Any]:
-    """The attributes of an input that sets one entry of an Analysis field. An empty value removes the entry."""
-    return {"data-setting": field, "data-key": key, "name": f"{field}.{key}"}
-
-
-def menu(attributes: Mapping[str, Any], label: str, choices: Mapping[str, str], chosen: str) -> h.Element:
-    entries = [h.option(value=value, selected=value == chosen)[text] for value, text in choices.items()]
-    return h.select(dict(attributes), aria_label=label)[entries]
-
-
-def segments(name: str, label: str, choices: Mapping[str, str], chosen: str) -> h.Element:
-    return h.div(".segments", role="radiogroup", aria_label=label)[
-        [
-            h.label[h.input(option(name), type="radio", value=value, checked=value == chosen), text]
-            for value, text in choices.items()
-        ]
-    ]
-
-
-def choice(page: Page, name: str, choices: Mapping[str, str]) -> str:
-    """The option's value if it is still one of the choices, or else the first."""
-    return page.options[name] if page.options.get(name) in choices else next(iter(choices), "")
-
-
-def tabbed(page: Page, name: str, parts: Mapping[str, h.Node]) -> h.Node:
-    """A row of tabs over the part that is chosen."""
-    titles = {title: title for title in parts}
-    chosen = choice(page, name, titles)
-    return [h.div(".toolbar")[segments(name, f"Part of the {name} view", titles, chosen)], parts[chosen]]
-
-
-def icon_button(icon: str, label: str, attributes: Mapping[str, Any]) -> h.Element:
-    return h.button(f".icon.{icon}", dict(attributes), type="button", title=label, aria_label=label)

@@ -7,7 +7,8 @@ from typing import Any
 import htpy as h
 import orjson
 
-from components.page import Page, action, choice, icon_button, menu, option, section, segments
+from components.forms import action, choice, icon_button, menu, option, segments
+from components.page import Page, section
 from fitlens.plots import PANELS, SIX
 from fitlens.plots.plot import Panel
 from fitlens.scene import Scene
@@ -35,7 +36,7 @@ def heading(
     offered = [
         menu(option(f"{name}.{key}"), f"{panel.title}: {key}", menus[key], value)
         for key, value in chosen.items()
-        if key not in fixed
+        if key in menus and key not in fixed
     ]
     saves = [
         h.button(action("save", kind), type="button")[f"Save as {kind.upper()}"] for kind in ("png", "svg")

@@ -1,13 +1,14 @@
 """The Sensitivity view: which rows overturn a result, and which hide each other."""
 
-import time
 from collections.abc import Iterator
 
 import htpy as h
 import pandas as pd
 
 from components import whatif
-from components.page import Page, action, choice, section, tabbed
+from components.cards import now_and_then, working
+from components.forms import action, choice, tabbed
+from components.page import Page, section
 from components.panels import card
 from fitlens.diagnostics.overturn import Progress, search
 from fitlens.errors import InputError
@@ -40,17 +41,13 @@ def _finished(scene: Scene) -> dict[Target, Progress | InputError]:
     return scene.remember("overturn", dict)
 
 
-def _run(page: Page, targets: list[Target]) -> Iterator[float]:
-    """Search for each target not yet done. Yields the share done a few times a second, if it takes that long."""
-    scene, told = page.scene, time.monotonic()
+def _search(scene: Scene, targets: list[Target]) -> Iterator[float]:
     finished = _finished(scene)
-    for k, target in enumerate([] if page.options.get("overturn.paused") else targets):
+    for k, target in enumerate(targets):
         if target not in finished:
             try:
                 for progress in search(scene.fit, *target, alpha=scene.alpha):
-                    if time.monotonic() - told > 0.3:
-                        yield (k + progress.done) / len(targets)
-                        told = time.monotonic()
+                    yield (k + progress.done) / len(targets)
                 finished[target] = progress
             except InputError as error:
                 finished[target] = error
@@ -62,23 +59,13 @@ def _focus(page: Page) -> Target:
     )
 
 
-def _working(done: float | None) -> h.Element:
-    if done is None:
-        return h.div(".buttons")[
-            "The search was cancelled.",
-            h.button(".button", action("show", {"overturn.paused": ""}))["Resume"],
-        ]
-    cancel = h.button(".button", action("show", {"overturn.paused": "yes"}))["Cancel"]
-    return h.div(".buttons")["Searching", h.progress(value=f"{done:.2f}", aria_label="Progress"), cancel]
-
-
 @section("later")
 def overturn(page: Page) -> Iterator[h.Node]:
     targets = [(name, goal) for name in coefficients(page.scene) for goal in GOALS]
     targets.sort(key=lambda target: target == _focus(page))  # the detail is searching for that one
-    for done in _run(page, targets):
-        yield _table(page, _working(done))
-    yield _table(page, None if _finished(page.scene).keys() >= set(targets) else _working(None))
+    for done in now_and_then(page, "overturn", _search(page.scene, targets)):
+        yield _table(page, working("overturn", done))
+    yield _table(page, None if _finished(page.scene).keys() >= set(targets) else working("overturn", None))
 
 
 def _table(page: Page, status: h.Node) -> h.Element:
@@ -120,7 +107,7 @@ def _table(page: Page, status: h.Node) -> h.Element:
             "This is not a list of rows to delete. Any weak effect can be overturned by removing the rows that "
             "support it most, even when nothing is wrong with them; a small number says that the conclusion is "
             "fragile, and which rows to check. “Smallest” is proved; “found” means that a smaller set may exist. "
-            f"Significance is at {scene.alpha:.0%}, with classical standard errors."
+            f"Significance is at {100 * scene.alpha:g}%, with classical standard errors."
         ],
     ]
 
@@ -129,11 +116,13 @@ def _table(page: Page, status: h.Node) -> h.Element:
 def overturn_detail(page: Page) -> Iterator[h.Node]:
     scene, (name, goal) = page.scene, _focus(page)
     title = h.h2[f"{coefficients(scene)[name]}: {GOALS[goal].lower()}"]
-    for done in _run(page, [(name, goal)]):
-        yield h.div(".beside")[h.div(".card")[title, _working(done)]]
+    for done in now_and_then(page, "overturn", _search(scene, [(name, goal)])):
+        yield h.div(".beside")[h.div(".card")[title, working("overturn", done)]]
     result = _finished(scene).get((name, goal))
     if not isinstance(result, Progress):
-        yield h.div(".beside")[h.div(".card")[title, h.p[str(result)] if result else _working(None)]]
+        yield h.div(".beside")[
+            h.div(".card")[title, h.p[str(result)] if result else working("overturn", None)]
+        ]
         return
     positions = scene.fit.data.index.get_indexer(pd.Index(result.rows))
     found = [h.p[listing(scene.names(positions), 30)], _select(result.rows)] if result.found else None

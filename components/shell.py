@@ -6,8 +6,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components import aside, data, exports, findings, ids, importing, panels, sensitivity, strip
-from components.page import action
+from components import aside, data, exports, findings, ids, importing, model, panels, sensitivity, strip
+from components.forms import action
 from components.sidebar import sidebar
 from fitlens.analysis import example
 from fitlens.export.tables import STYLE
@@ -29,6 +29,7 @@ def views() -> dict[str, Any]:
         "Diagnose": panels.diagnose.placeholder("fill"),
         "Predictors": panels.predictors.placeholder("fill"),
         "Data": data.view(),
+        "Model": model.model.placeholder("fill"),
         "Sensitivity": sensitivity.sensitivity.placeholder("fill"),
     }
 

@@ -7,7 +7,8 @@ import htpy as h
 from dash import html
 
 from components import ids
-from components.page import Page, action, section
+from components.forms import action
+from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Analysis, example
 from fitlens.data.columns import kind
@@ -103,7 +104,14 @@ def picker_props(analysis: Analysis) -> dict[str, dict[str, Any]]:
     names = list(data.columns)
     kinds = {name: kind(data[name]) for name in names}
     props: dict[str, dict[str, Any]] = {
-        ids.WEIGHTS: {"data": [name for name in names if kinds[name] == "number"], "value": analysis.weights},
+        ids.WEIGHTS: {
+            "data": list(
+                dict.fromkeys(
+                    [*filter(None, [analysis.weights]), *(name for name in names if kinds[name] == "number")]
+                )
+            ),
+            "value": analysis.weights,
+        },
         ids.LABEL: {"data": names, "value": analysis.label},
         ids.COLOUR: {"data": names, "value": analysis.colour},
         ids.FORMULA: {"value": analysis.formula, "error": None},

@@ -2,7 +2,8 @@
 
 import htpy as h
 
-from components.page import Page, action, choice, option, section, segments
+from components.forms import action, choice, option, segments
+from components.page import Page, section
 from fitlens import workspace
 from fitlens.errors import InputError
 from fitlens.plots import theme
@@ -54,7 +55,13 @@ def tools(page: Page) -> h.Node:
 @section("draw")
 def legend(page: Page) -> h.Node:
     scene, groups = page.scene, page.scene.groups
-    keys = {"line": ("—", "Fit"), "smooth": ("—", "Smoother"), "guide": ("···", "Guide")}
+    keys = {
+        "line": ("—", "Fit"),
+        "smooth": ("—", "Smoother"),
+        "guide": ("···", "Guide"),
+        "mesh": ("▦", "Fitted surface"),
+    }
+    keys["limit"] = ("- -", "Prediction interval")
     if scene.fit.is_excluded.any():
         keys |= {"ghost": ("- -", "All rows"), "excluded": ("○", "Excluded")}
     entries = [

@@ -3,7 +3,8 @@
 import htpy as h
 import pandas as pd
 
-from components.page import Page, action, choice, menu, option, section
+from components.forms import action, choice, menu, option
+from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Analysis
 from fitlens.data.columns import as_levels, kind

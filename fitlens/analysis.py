@@ -32,23 +32,25 @@ class Exclusion(Value):
 
 
 class Scenario(Value):
-    """A model and its exclusions, kept under a name."""
+    """A model and its exclusions."""
 
     formula: str
     weights: str | None = None
+    ar1: str | None = None
+    order: str | None = None
+    covariance: Source | None = None
+    errors: Literal["classical", "hc3", "newey_west"] = "classical"
+    level: float = Field(0.95, gt=0, lt=1)
     excluded: list[Exclusion] = []
 
 
-class Analysis(Value):
+class Analysis(Scenario):
     version: Literal[1] = 1
     source: Source
     kinds: dict[str, Literal["number", "category"]] = {}
     bases: dict[str, str] = {}
-    formula: str
-    weights: str | None = None
     label: str | None = None
     colour: str | None = None
-    excluded: list[Exclusion] = []
     scenarios: dict[str, Scenario] = {}
 
     @property

@@ -12,6 +12,7 @@ from typing import Any
 import fitlens
 from fitlens.data.table import Reading
 from fitlens.errors import InputError
+from fitlens.model.correlation import AR1
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -53,7 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in (fit, report):
         command.add_argument("file", type=Path)
         command.add_argument("formula", help='such as "y ~ x + z"')
-        command.add_argument("--weights", metavar="COLUMN")
+        command.add_argument("--weights", metavar="COLUMN", help='or an expression, such as "1/x^2"')
+        command.add_argument("--ar1", choices=list(AR1), help="fit AR(1) errors by this method")
+        command.add_argument("--order", metavar="COLUMN", help="what puts the rows in order of time")
         command.add_argument(
             "--exclude", type=_rows, action="extend", default=[], metavar="6,16", help="row numbers, from 1"
         )
@@ -99,7 +102,9 @@ def _serve(options: argparse.Namespace) -> None:
 
 def _fitted(options: argparse.Namespace) -> fitlens.Fit:
     data = fitlens.read(options.file, **_reading(options))
-    return fitlens.fit(data, options.formula, options.weights, options.exclude)
+    return fitlens.fit(
+        data, options.formula, options.weights, options.exclude, ar1=options.ar1, order=options.order
+    )
 
 
 def _fit(options: argparse.Namespace) -> None:

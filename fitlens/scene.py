@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -13,7 +13,9 @@ from fitlens.data.columns import as_levels, as_numbers, kind, label_column, row_
 from fitlens.diagnostics.comparison import caution, rebased
 from fitlens.diagnostics.findings import Finding, findings
 from fitlens.errors import InputError
+from fitlens.inference.coefficients import ERRORS, coefficients
 from fitlens.model.fit import Fit
+from fitlens.model.structure import method
 from fitlens.words import count, number
 
 T = TypeVar("T")
@@ -37,6 +39,7 @@ class Scene:
     label: str | None = None
     colour: str | None = None
     alpha: float = 0.05
+    errors: str = "classical"
     memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -59,11 +62,15 @@ class Scene:
 
     @property
     def method(self) -> str:
-        weights = self.fit.design.weights_name
-        return f"Least squares weighted by {weights}" if weights else "Ordinary least squares"
+        robust = f", with {ERRORS[self.errors]} standard errors" if self.errors != "classical" else ""
+        return method(self.fit.design) + robust
 
     def coefficients(self, fit: Fit) -> pd.DataFrame:
-        return fit.coefficients
+        """At the scene's level, with its kind of standard errors."""
+        if (self.alpha, self.errors) == (0.05, "classical"):
+            return fit.coefficients
+        table = partial(coefficients, fit, 1 - self.alpha, self.errors)
+        return self.remember(("coefficients", fit), table) if fit in (self.fit, self.baseline) else table()
 
     @property
     def caution(self) -> str | None:
@@ -82,25 +89,26 @@ class Scene:
         """Keep the latest results derived from this scene, within about 20 million rows' worth."""
         if (value := self.memory.get(key, self)) is self:
             value = self.memory[key] = compute()
-            for old in list(self.memory)[: -max(20_000_000 // len(self.fit.data), 8)]:
+            for old in list(self.memory)[: -int(np.clip(20_000_000 // len(self.fit.data), 8, 200))]:
                 self.memory.pop(old, None)
         return value
 
     @cached_property
     def groups(self) -> Groups | None:
-        if self.colour is None:
-            return None
-        values = self.fit.data[self.colour]
-        if kind(values) != "category" and values.iloc[:: len(values) // 5000 + 1].nunique() > MOST_GROUPS:
-            return _classes(values)
-        codes, levels = as_levels(values)
-        sizes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
-        common = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, np.count_nonzero(sizes))])
-        renumbered = np.full(len(levels) + 1, len(common))
-        renumbered[common] = np.arange(len(common))
-        rare = np.count_nonzero(sizes) - len(common)
-        rest = [count(int(rare), "other level")] * bool(rare) + ["missing"] * bool((codes < 0).any())
-        return Groups(renumbered[codes], [levels[code] for code in common], False, " or ".join(rest))
+        return None if self.colour is None else groups_of(self.fit.data[self.colour])
+
+
+def groups_of(values: pd.Series) -> Groups:
+    if kind(values) != "category" and values.iloc[:: len(values) // 5000 + 1].nunique() > MOST_GROUPS:
+        return _classes(values)
+    codes, levels = as_levels(values)
+    sizes = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
+    common = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, np.count_nonzero(sizes))])
+    renumbered = np.full(len(levels) + 1, len(common))
+    renumbered[common] = np.arange(len(common))
+    rare = np.count_nonzero(sizes) - len(common)
+    rest = [count(int(rare), "other level")] * bool(rare) + ["missing"] * bool((codes < 0).any())
+    return Groups(renumbered[codes], [levels[code] for code in common], False, " or ".join(rest))
 
 
 def scene_of(fit: Fit) -> Scene:

@@ -72,3 +72,16 @@ def find(name: str, choices: Iterable[str], noun: str) -> str:
     close = get_close_matches(name, choices, n=1)
     hint = f"Did you mean “{close[0]}”?" if close else f"Choose from {listing(choices, 12) or 'none'}."
     raise InputError(f"There is no {noun} called “{name}”. {hint}")
+
+
+def f_text(f: float, df: int, df_residual: int, p: float) -> str:
+    return f"F({df}, {df_residual}) = {number(f, 4)}, {p_value(p, prefix=True)}"
+
+
+def to_number(text: str, what: str) -> float:
+    try:
+        if math.isfinite(value := float(text.replace(MINUS, "-"))):
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{what} must be a number, not “{shorten(text, 30)}”.")

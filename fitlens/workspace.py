@@ -14,7 +14,7 @@ from fitlens.data import store
 from fitlens.data.columns import retype
 from fitlens.data.examples import EXAMPLES, FOLDER
 from fitlens.data.reader import read_table
-from fitlens.data.table import Table
+from fitlens.data.table import Reading, Table
 from fitlens.diagnostics.comparison import rebased
 from fitlens.errors import InputError
 from fitlens.model.fit import Fit, fit
@@ -24,7 +24,7 @@ from fitlens.words import find
 F = TypeVar("F", bound=Callable[..., Any])
 BUDGET = 600 << 20  # bytes, for each cache
 TABLE = {"source", "kinds", "bases"}
-MODEL = {*TABLE, "formula", "weights"}
+MODEL = {*TABLE, "formula", "weights", "ar1", "order", "covariance"}
 
 
 def _cache(fields: set[str] | None, size: Callable[[Any], int], by_rows: bool = False) -> Callable[[F], F]:
@@ -93,19 +93,48 @@ def _data(analysis: Analysis) -> pd.DataFrame:
 @_cache(MODEL, lambda fitted: 2 * fitted.design.matrix.nbytes if fitted else 0)
 def _baseline(analysis: Analysis) -> Fit | None:
     try:
-        return fit(_data(analysis), analysis.formula, analysis.weights)
+        return _fit(analysis, [])
     except InputError:  # the exclusions may cure it; if not, the current fit raises the same error
         return None
 
 
-@_cache({*MODEL, "label", "colour"}, lambda scene: 200 * len(scene.fit.data), by_rows=True)
+@_cache({*MODEL, "label", "colour", "errors", "level"}, lambda scene: 200 * len(scene.fit.data), by_rows=True)
 def _scene(analysis: Analysis) -> Scene:
     frame, whole, rows = _data(analysis), _baseline(analysis), analysis.excluded_rows
     label, colour = (
         name and find(name, frame.columns, "column") for name in (analysis.label, analysis.colour)
     )
     excluded = mask(rows, len(frame))
-    if whole is None:
-        return Scene(fit(frame, analysis.formula, analysis.weights, rows), None, label, colour)
-    current = whole.excluding(excluded) if rows else whole
-    return Scene(current, rebased(whole, current), label, colour)
+    current = _fit(analysis, rows) if whole is None else whole.excluding(excluded) if rows else whole
+    return Scene(
+        current,
+        whole and rebased(whole, current),
+        label,
+        colour,
+        round(1 - analysis.level, 12),
+        analysis.errors,
+    )
+
+
+def _fit(analysis: Analysis, rows: list[int]) -> Fit:
+    frame = _data(analysis)
+    matrix = covariance(analysis.covariance, len(frame)) if analysis.covariance else None
+    return fit(
+        frame,
+        analysis.formula,
+        analysis.weights,
+        rows,
+        ar1=analysis.ar1,
+        order=analysis.order,
+        covariance=matrix,
+    )
+
+
+def covariance(source: Source, size: int) -> pd.DataFrame:
+    """A square matrix, whether or not its file has a header row and a column of row names."""
+    matrix = table(source).data
+    if len(matrix) == size - 1:
+        matrix = table(source.model_copy(update={"reading": Reading(header_row=0)})).data
+    return (
+        matrix.iloc[-size:, -size:] if max(matrix.shape) == size + 1 and min(matrix.shape) >= size else matrix
+    )

@@ -6,6 +6,7 @@ import {inTurn, mark, refresh} from './screen.js';
 import {forget} from './sections.js';
 import {announce, ask, posting, report, request} from './server.js';
 import {commit, excluding, restoring, state, step} from './state.js';
+import {spin, turn} from './turning.js';
 import {upload} from './upload.js';
 
 const edit = change => inTurn(() => {
@@ -22,9 +23,9 @@ function editRows(rows, change) {
 }
 
 async function download(kind) {
-  const {analysis} = state;
+  const {analysis, options} = state;
   announce('Preparing the file', 0.5);
-  const response = await request(`download/${kind}`, posting({analysis}));
+  const response = await request(`download/${kind}`, posting({analysis, options}));
   const name = analysis.source.name.replace(/\.[^.]*$/, '') + response.headers.get('X-Name-Ending');
   const link = Object.assign(document.createElement('a'), {href: URL.createObjectURL(await response.blob()), download: name});
   link.click();
@@ -33,7 +34,11 @@ async function download(kind) {
 }
 
 export const actions = {
-  change: changes => edit(() => commit({...state.analysis, ...changes})),
+  change: changes => edit(() => {
+    // A model has weights, AR(1) errors or a covariance matrix: choosing one lets go of the others.
+    const cleared = changes.weights || changes.ar1 || changes.covariance ? {weights: null, ar1: null, covariance: null} : {};
+    commit({...state.analysis, ...cleared, ...changes});
+  }),
   set: (field, key, value) => edit(() => {
     const {[key]: _, ...others} = state.analysis[field];
     commit({...state.analysis, [field]: value === '' ? others : {...others, [key]: value}});
@@ -84,6 +89,8 @@ export const actions = {
     }
   },
 
+  turn,
+  spin,
   enlarge() {
     this.closest('[data-panel]').classList.toggle('enlarged');
     refresh();
@@ -120,7 +127,14 @@ export const actions = {
     state.draft = {...state.draft, reading: {...state.draft.reading, ...fields}};
     refresh();
   },
-  chooseFile: () => document.getElementById('file').click(),
+  chooseFile(purpose = 'upload') {
+    const input = document.getElementById('file');
+    input.dataset.purpose = purpose;
+    input.oncancel = () => delete input.dataset.purpose;
+    input.click();
+  },
+  covariance: file => upload(file).then(({source}) => actions.change({covariance: source}), report),
+  rows: file => upload(file).then(({source}) => actions.show({'predict.file': JSON.stringify(source)}), report),
   usePasted: () => actions.upload(new File([document.querySelector('#dialog-paste textarea').value], 'pasted.tsv')),
   upload: file => upload(file).then(({source, clean, analysis}) => {
     state.draft = source;

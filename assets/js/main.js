@@ -54,16 +54,18 @@ function onClick({target}) {
 }
 
 function onChange({target}) {
-  const {option, reading, setting, key, reason} = target.dataset, text = target.value;
+  const {option, reading, setting, key, reason} = target.dataset, text = target.dataset.sent = target.value;
   if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
   else if (reason) actions.explain(Number(reason), text.trim());
-  else if (setting) actions.set(setting, key, text);
+  else if (key !== undefined) actions.set(setting, key, text);
+  else if (setting) actions.change({[setting]: setting === 'level' ? Number(text) : text.trim() || null});
   else if (reading === 'missing') actions.reread({missing: text.split(';').map(code => code.trim()).filter(Boolean)});
   else if (reading === 'sheet') actions.reread({sheet: text || null, header_row: null});
   else if (reading) actions.reread({[reading]: text === '' ? null : target.type === 'number' ? Number(text) : text});
   else if (target.id === 'formula') applyFormula(target);
   else if (target.id === 'file' && target.files.length) {
-    actions.upload(target.files[0]);
+    actions[target.dataset.purpose ?? 'upload'](target.files[0]);
+    delete target.dataset.purpose;
     target.value = '';  // or the same file could not be chosen twice
   }
 }

@@ -4,6 +4,7 @@ import {nameOf, plotOf} from './panels.js';
 import {aboutPicture, inTurn, isDrawn, mark} from './screen.js';
 import {ask} from './server.js';
 import {state} from './state.js';
+import {stopSpinning, turn} from './turning.js';
 
 const SLOP = 4;  // pixels that a click may wander
 let drag = null, pointer = null, asking = false;
@@ -57,6 +58,8 @@ export function watchPointer() {
     const card = cardAt(event), tool = state.options.tool ?? 'box';
     if (!card || event.button) return;
     drag = {card, tool, path: [[event.clientX, event.clientY]], moved: false, ours: ['box', 'lasso'].includes(tool)};
+    if (nameOf(card) === 'space' && tool === 'box' && !event.shiftKey) drag.tool = 'turn';
+    stopSpinning();
     document.activeElement?.blur();
     if (drag.ours) event.preventDefault();  // keeps the gesture from Plotly, which does zooming and panning
   }, true);
@@ -70,8 +73,11 @@ export function watchPointer() {
     hideHover();
     if (!drag) return;
     drag.moved ||= Math.hypot(at[0] - drag.path[0][0], at[1] - drag.path[0][1]) > SLOP;
-    if (drag.moved) drag.path.push(at);
-    if (drag.moved && drag.ours) trace(outline(drag));
+    if (!drag.moved) return;
+    const [x, y] = drag.path.at(-1);
+    drag.path.push(at);
+    if (drag.tool === 'turn') turn(x - at[0], at[1] - y);
+    else if (drag.ours) trace(outline(drag));
   });
 
   for (const type of ['pointerup', 'pointercancel']) addEventListener(type, event => {
@@ -79,7 +85,7 @@ export function watchPointer() {
     drag = null;
     if (!ended) return;
     trace([]);
-    if (type === 'pointercancel' || (ended.moved && !ended.ours) || !isDrawn(nameOf(ended.card))) return;
+    if (type === 'pointercancel' || (ended.moved && !['box', 'lasso'].includes(ended.tool)) || !isDrawn(nameOf(ended.card))) return;
     const points = (ended.moved ? outline(ended) : ended.path).map(axesOf(ended.card).toData);
     const add = event.shiftKey || event.ctrlKey || event.metaKey;
     const picture = aboutPicture({gesture: {panel: nameOf(ended.card), outline: points, add}});

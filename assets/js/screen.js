@@ -39,7 +39,9 @@ export async function refresh({force = false} = {}) {
       document.getElementById('app').classList.add('busy');
       const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply) || await ask('draw', sent);
       ahead = null;
-      if (key === keyOf(message(state.analysis, state.selection))) paint(sent, reply);
+      const now = message(state.analysis, state.selection);
+      now.options['space.turn'] = sent.options['space.turn'];  // in mid-turn, a slightly old view is better than none
+      if (key === keyOf(now)) paint(sent, reply);
       await allPainted();
     }
   } catch (error) {

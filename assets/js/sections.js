@@ -11,10 +11,11 @@ export const visibleSections = (...when) => [...document.querySelectorAll('[data
 
 const placeholder = name => document.querySelector(`[data-section="${name}"]`);
 
-// Keeps the keyboard's place and whatever was unfolded. Returns whether anything changed.
+// Keeps the keyboard's place, what is being typed and whatever was unfolded. Returns whether anything changed.
 export function fill(element, html) {
   if (!element || shown.get(element) === html) return false;
-  const focused = element.contains(document.activeElement) && document.activeElement.name;
+  const active = document.activeElement, focused = element.contains(active) && active.name;
+  const typing = focused && active.type === 'text' && active.value !== (active.dataset.sent ?? active.defaultValue);
   const folds = () => [...element.querySelectorAll('details')].map((details, k) => [details.dataset.key ?? k, details]);
   const before = new Map(folds());
   shown.set(element, html);
@@ -22,6 +23,7 @@ export function fill(element, html) {
   for (const [key, details] of folds()) details.open = before.get(key)?.open ?? details.open;
   const named = focused ? [...element.querySelectorAll(`[name="${CSS.escape(focused)}"]`)] : [];
   (named.find(input => input.checked) ?? named[0] ?? element.querySelector('[autofocus]'))?.focus({preventScroll: true});
+  if (typing && named[0]) named[0].value = active.value;
   return true;
 }
 

@@ -41,7 +41,7 @@ def checks(fit: Fit, order: str | None = None) -> pd.DataFrame:
         with one_thread():
             e, root = fit.measures.weighted_residual[positions] / fit.sigma, root_weights(fit, positions)
             q = fit.measures.combine(fit.solution.to_q)
-            q = q if order is None and fit.n == len(fit.data) else q.take(positions, axis=1)
+            q = q if fit.n == len(fit.data) and (np.diff(positions) > 0).all() else q.take(positions, axis=1)
             q *= root
             signs = runs(e)
             tests = {
@@ -54,7 +54,7 @@ def checks(fit: Fit, order: str | None = None) -> pd.DataFrame:
                 "breusch_godfrey": _breusch_godfrey(q, e),
                 "runs": (*signs, "") if signs else None,
                 "outlier": _outlier(fit),
-                "lack_of_fit": _lack_of_fit(fit),
+                "lack_of_fit": None if fit.design.whitening else _lack_of_fit(fit),
             }
     found = {name: test for name, test in tests.items() if test}
     table = pd.DataFrame(list(found.values()), list(found), ["statistic", "p", "df"])

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from fitlens.model.design import INTERCEPT, build_design
+from fitlens.model.design import INTERCEPT
 from fitlens.model.fit import Fit
+from fitlens.model.structure import prepare
 from fitlens.model.variables import Factor
 from fitlens.words import listing
 
@@ -31,7 +32,7 @@ def rebased(baseline: Fit, fit: Fit) -> Fit:
     if not levels:
         return baseline
     excluded = baseline.is_excluded
-    return Fit(build_design(fit.data, fit.formula, fit.design.weights_name, excluded, levels), excluded)
+    return Fit(prepare(fit.data, fit.formula, fit.design.structure, excluded, levels), excluded)
 
 
 def changes(before: pd.DataFrame, after: pd.DataFrame, alpha: float = 0.05) -> dict[str, list[str]]:

@@ -4,11 +4,16 @@ import numpy as np
 
 from fitlens.model.fit import Fit
 from fitlens.model.formula import term_name
+from fitlens.model.structure import method
 from fitlens.words import count, listing
 
 
 def notes(fit: Fit) -> list[str]:
     found = []
+    if fit.design.whitening:
+        found.append(
+            f"{method(fit.design)}. Scaled residuals, leverage, influence and R² are those of the transformed rows."
+        )
     if fit.aliased:
         found.append(f"Dropped as constant, or determined by earlier columns: {listing(fit.aliased)}.")
     coded = {column.term for column in fit.design.columns}
@@ -21,7 +26,7 @@ def notes(fit: Fit) -> list[str]:
             f"Leverage is 1 in {count(len(rows), 'row')} ({listing(rows)}). The fit must pass through such a "
             "row, so its influence measures are undefined."
         )
-    response = fit.design.matrix[-1]
+    response = (fit.design.plain or fit.design).matrix[-1]
     ends = np.array([0, 1]) - fit.design.shift[-1]
     if np.isin(response[fit.design.anchors], ends).all() and np.isin(response[fit.used], ends).all():
         found.append(

@@ -99,7 +99,9 @@ def _reports(hunt: Hunt) -> Iterator[Progress]:
 def _report(hunt: Hunt, done: float) -> Progress:
     fit, j, refit = hunt.fit, hunt.j, hunt.refit
     rows = fit.data.index[list(hunt.rows)].tolist()
-    proved = 0 if _is_recoded(fit, j) else hunt.proved  # the proofs hold the coding still
+    proved = (
+        0 if fit.design.rows_interact or _is_recoded(fit, j) else hunt.proved
+    )  # proofs hold the rest still
     level = f"the {100 * hunt.target.alpha:g}% level"
     outcome = OUTCOMES[hunt.target.kind].format(name=fit.columns[j].label, level=level)
     if refit is None:

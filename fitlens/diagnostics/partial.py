@@ -25,7 +25,7 @@ def adjusted(fit: Fit, j: int) -> tuple[np.ndarray, np.ndarray]:
     """`added_variable` over the whole table, excluded rows included."""
     x = fit.measures.catcher(j)
     x /= np.sum(fit.solution.root[j] ** 2)
-    return x, fit.measures.residual + fit.solution.estimates[j] * x
+    return x, fit.measures.own_residual + fit.solution.estimates[j] * x
 
 
 def component_residual(fit: Fit, term: str) -> pd.DataFrame:

@@ -15,8 +15,8 @@ EXACT_ROWS, EXACT_WORK = 1000, 2e6  # the exact Durbin-Watson p-value costs rows
 
 
 def sequence(fit: Fit, order: str | None) -> np.ndarray:
-    """The positions of the rows used, sorted by the column `order`. Ties keep the table's order."""
-    positions = np.flatnonzero(fit.used)
+    """The positions of the rows used, sorted by the column `order`, or the fit's own. Ties keep their order."""
+    positions, order = np.flatnonzero(fit.used), order or fit.design.structure.order
     if order is None:
         return positions
     name = find(order, dict.fromkeys(fit.data.columns), "column")

@@ -43,7 +43,10 @@ def _coefficient(
     label: str, fits: dict[str, np.ndarray | None], flags: dict[str, list[str]], alpha: float
 ) -> h.Element:
     known = {fit: values for fit, values in fits.items() if values is not None}
-    low, high = min(0, *(v[1] for v in known.values())), max(0, *(v[2] for v in known.values()))
+    low, high = (
+        min(0, *(np.nanmin(v[:3]) for v in known.values())),
+        max(0, *(np.nanmax(v[:3]) for v in known.values())),
+    )
 
     def at(value: float) -> float:
         return 100 * (value - low) / ((high - low) or 1)
@@ -52,7 +55,7 @@ def _coefficient(
         if fit not in known:
             return h.td(f".{fit}", title="Not estimable")["–"]
         estimate, lower, upper, p = known[fit]
-        return h.td(f".{fit}", title=f"{1 - alpha:.0%} interval: {number(lower)} to {number(upper)}")[
+        return h.td(f".{fit}", title=f"{100 * (1 - alpha):g}% interval: {number(lower)} to {number(upper)}")[
             h.b[number(estimate)], h.small[p_value(p, prefix=True)]
         ]
 

@@ -25,8 +25,20 @@ FIRST_DAY = datetime.date(1900, 3, 1)  # spreadsheets disagree about earlier dat
 
 
 def as_csv(fit: Fit, reasons: Mapping[Any, str]) -> bytes:
+    return _csv(_columns(fit, reasons))
+
+
+def joined_csv(rows: pd.DataFrame, added: pd.DataFrame) -> bytes:
+    """The user's rows with more columns beside them."""
+    columns = plain_columns(rows)
+    for name, values in plain_columns(added).items():
+        columns[fresh(name, columns)] = values
+    return _csv(columns)
+
+
+def _csv(columns: Mapping[str, pa.Array]) -> bytes:
     """UTF-8 with the mark that Excel looks for. Text that looks like a formula gets a ' in front."""
-    columns = {name: _inert(values) for name, values in _columns(fit, reasons).items()}
+    columns = {name: _inert(values) for name, values in columns.items()}
     return write_csv(columns, _inert(pa.array(list(columns))).to_pylist(), codecs.BOM_UTF8)
 
 

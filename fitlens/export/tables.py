@@ -22,6 +22,22 @@ HEADINGS = {
     "upper": "Upper",
     "standardized": "Standardized",
     "studentized": "Studentized",
+    "beta": "Standardized",
+    "partial_r": "Partial r",
+    "partial_r2": "Partial R²",
+    "sum_sq": "Sum of squares",
+    "mean_sq": "Mean square",
+    "f": "F",
+    "df_residual": "Residual df",
+    "adj_r2": "Adjusted R²",
+    "gvif": "VIF (GVIF for a factor)",
+    "rmse": "Root mean square error",
+    "mae": "Mean absolute error",
+    **{name: name.upper() for name in ("aic", "bic", "sd", "q1", "q3")},
+    **{
+        name: name.capitalize()
+        for name in ("statistic", "adjusted", "formula", "rows", "mean", "min", "median", "max")
+    },
 }
 
 
@@ -38,7 +54,7 @@ def readable(table: pd.DataFrame, digits: int = 4) -> pd.DataFrame:
 
 
 def html_table(cells: pd.DataFrame, corner: str = "") -> h.Element:
-    """A table of text, with the index as the heading of each row."""
+    """A table of text or elements, with the index as the heading of each row."""
     return h.div(".table-box", tabindex=0)[
         h.table(".numbers")[
             h.thead[

@@ -1,11 +1,11 @@
 """From a table and a formula to the design matrix, coded as R's model.matrix codes it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, product
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from fitlens.limits import enforce
 from fitlens.model.formula import Formula, Term
 from fitlens.model.syntax import Node
 from fitlens.model.variables import LEARNING, Evaluator, Factor
-from fitlens.words import count, listing
+from fitlens.words import listing
 
 INTERCEPT = "(Intercept)"
 
@@ -30,6 +30,30 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
+class Structure:
+    """What is assumed of the errors. At most one of `weights`, `ar1` and `covariance` is set."""
+
+    weights: Node | None = None
+    ar1: str | None = None
+    order: str | None = None  # the column that puts the rows in order of time
+    covariance: np.ndarray | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.weights.columns if self.weights else (self.order,) if self.ar1 and self.order else ()
+
+
+class Whitening(Protocol):
+    """Transforms a design's rows so that their errors are independent."""
+
+    @property
+    def variance(self) -> float: ...
+    @property
+    def log_determinant(self) -> float: ...
+    def __call__(self, design: "Design") -> "Design": ...
+
+
+@dataclass(frozen=True, eq=False)
 class Design:
     """Every array spans the whole table, so that a position always means the same row."""
 
@@ -40,40 +64,56 @@ class Design:
     shift: np.ndarray  # a typical value of each. Taking it off keeps the digits of, say, a timestamp
     anchors: np.ndarray  # the rows that `shift` is the median of
     weights: np.ndarray | None
-    weights_name: str | None
+    structure: Structure
     left_out: dict[str, np.ndarray]  # by reason, the rows that no fit can use
     usable: np.ndarray  # the rows that the model can place, excluded or not
     variables: dict[Node, Factor | np.ndarray]
     learned: dict[Node, Any]
+    weigh: Callable[[pd.DataFrame], np.ndarray] | None = None  # gives other rows their weights
+    estimated: bool = False  # the weights come from a first fit
+    whitening: Whitening | None = None  # with correlated errors, what made `matrix` out of `plain`'s
+    plain: "Design | None" = None
+
+    @property
+    def weights_name(self) -> str | None:
+        return self.structure.weights.name if self.structure.weights else None
+
+    @property
+    def rows_interact(self) -> bool:
+        """Whether excluding a row changes the others' weights or transformed values."""
+        return self.estimated or self.whitening is not None
 
     def suits(self, used: np.ndarray) -> bool:
         """Whether a design built afresh for this subset of its rows would be the same model."""
         factors = (values for values in self.variables.values() if isinstance(values, Factor))
         return (
-            used[self.anchors].mean() > 0.5  # so the shift is still among the data
+            not self.rows_interact
+            and used[self.anchors].mean() > 0.5  # so the shift is still among the data
             and not any(node.kind == "call" and node.value in LEARNING for node in self.learned)
             and all(np.bincount(f.codes[used], minlength=len(f.levels)).all() for f in factors)
         )
 
     def values(self, position: int) -> np.ndarray:
         """A column as the formula defines it; the response is at -1."""
-        return self.matrix[position] + self.shift[position]
+        return (self.plain or self).matrix[position] + self.shift[position]
 
 
 def build_design(
     data: pd.DataFrame,
     formula: Formula,
-    weights: str | None,
+    structure: Structure,
     excluded: np.ndarray,
+    weights: np.ndarray | None,
     levels: dict[Node, list[str]] | None = None,
 ) -> Design:
     """Code the rows that are not `excluded`. `levels` fixes the order of some factors' levels."""
-    weight_values = None if weights is None else _weights(data, weights, excluded)
-    left_out = _left_out(data, [*formula.columns, *filter(None, [weights])], weight_values)
-    usable = reduce(np.logical_and, [~rows for rows in left_out.values()], np.ones(len(data), bool))
+    unusable = left_out(
+        data, [name for name in (*formula.columns, *structure.columns) if name in data], weights
+    )
+    usable = reduce(np.logical_and, [~rows for rows in unusable.values()], np.ones(len(data), bool))
     used = usable & ~excluded
     if used.sum() < 2:
-        lost = {"excluded": excluded & usable, **left_out}
+        lost = {"excluded": excluded & usable, **unusable}
         why = listing([f"{rows.sum():,} {reason}" for reason, rows in lost.items() if rows.any()])
         raise InputError(
             f"Too few rows are left to fit a model: {used.sum()} of {len(data):,}"
@@ -100,10 +140,10 @@ def build_design(
             if isinstance(factor, Factor):
                 usable &= factor.codes >= 0
     matrix[:, np.flatnonzero(~usable)] = 0
-    if weight_values is not None:
-        weight_values = np.where(usable & (weight_values > 0), weight_values, 1.0)
+    if weights is not None:
+        weights = np.where(usable & (weights > 0), weights, 1.0)
     return Design(
-        data, formula, columns, matrix, shift, anchors, weight_values, weights, left_out, usable, variables,
+        data, formula, columns, matrix, shift, anchors, weights, structure, unusable, usable, variables,
         evaluator.learned,
     )  # fmt: skip
 
@@ -117,20 +157,23 @@ def column_values(
         yield reduce(np.multiply, parts) if parts else np.ones(rows, bool)
 
 
-def _weights(data: pd.DataFrame, name: str, excluded: np.ndarray) -> np.ndarray:
-    if kind(data[name]) != "number":
-        raise InputError(f"The weights must be numbers, and {name} is not a numeric column.")
-    weights = as_numbers(data[name])
-    if len(rows := data.index[(weights < 0) & ~excluded]):
-        raise InputError(
-            f"Weights cannot be negative, but {name} is in {count(len(rows), 'row')} ({listing(rows)}). "
-            "Choose other weights, or exclude those rows.",
-            rows,
+def encode(design: Design, data: pd.DataFrame) -> np.ndarray:
+    """Other rows, coded and shifted as the design's columns are. NaN where a row cannot be."""
+    evaluator = Evaluator(data, np.zeros(len(data), bool), dict(design.learned))
+    variables = {node: evaluator.variable(node) for node in design.formula.variables}
+    with np.errstate(all="ignore"):
+        matrix = (
+            np.array(list(column_values(design.columns, variables, len(data))), float)
+            - design.shift[:-1, None]
         )
-    return weights
+    unknown = [factor.codes < 0 for factor in variables.values() if isinstance(factor, Factor)]
+    matrix[:, np.logical_or.reduce([~np.isfinite(matrix).all(axis=0), *unknown])] = np.nan
+    return matrix
 
 
-def _left_out(data: pd.DataFrame, names: list[str], weights: np.ndarray | None) -> dict[str, np.ndarray]:
+def left_out(
+    data: pd.DataFrame, names: Iterable[str], weights: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
     """Each unusable row, under the first reason that applies to it."""
     reasons = {}
     for name in names:
@@ -141,11 +184,11 @@ def _left_out(data: pd.DataFrame, names: list[str], weights: np.ndarray | None) 
             reasons[f"missing {name}"], reasons[f"infinite {name}"] = np.isnan(numbers), np.isinf(numbers)
     if weights is not None:
         reasons["zero weight"] = weights == 0
-    seen, left_out = np.zeros(len(data), bool), {}
+    seen, found = np.zeros(len(data), bool), {}
     for reason, rows in reasons.items():
         if (new := rows & ~seen).any():
-            left_out[reason], seen = new, seen | new
-    return left_out
+            found[reason], seen = new, seen | new
+    return found
 
 
 def _columns(formula: Formula, variables: dict[Node, Factor | np.ndarray]) -> tuple[Column, ...]:

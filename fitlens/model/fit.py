@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
 from fitlens.errors import InputError
 from fitlens.model.core import LARGEST, Factorization, factorize, solve
-from fitlens.model.design import Design, build_design
+from fitlens.model.design import Design, build_design, left_out
 from fitlens.model.formula import Formula, parse_formula, term_name
 from fitlens.model.measures import NAMES, Measures
+from fitlens.model.structure import prepare, structure_for
 from fitlens.words import count, find, listing
 
 
@@ -91,7 +93,7 @@ class Fit:
         restores = (self.is_excluded & ~excluded).any()
         if not restores and design.suits(design.usable & ~excluded):
             return Fit(design, excluded, self.factorization)
-        return Fit(build_design(self.data, self.formula, design.weights_name, excluded), excluded)
+        return Fit(prepare(self.data, self.formula, design.structure, excluded), excluded)
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
@@ -117,6 +119,8 @@ class Fit:
         weights = self.design.weights
         deviance = n * (math.log(2 * math.pi * rss / n) + 1) if rss else -math.inf
         deviance -= 0 if weights is None else float(np.log(weights[self.used]).sum())
+        deviance += self.design.whitening.log_determinant if self.design.whitening else 0
+        size = p + 1 + bool(self.design.structure.ar1)  # with the variance, and rho
         return Summary(
             n=n,
             df_residual=df,
@@ -125,8 +129,8 @@ class Fit:
             adj_r2=1 - (1 - r2) * (n - constant) / df,
             f=f,
             f_p=float(special.fdtrc(p - constant, df, f)),
-            aic=deviance + 2 * (p + 1),
-            bic=deviance + math.log(n) * (p + 1),
+            aic=deviance + 2 * size,
+            bic=deviance + math.log(n) * size,
             press=float(np.sum(self.measures.deleted_residual[self.used] ** 2)),
         )
 
@@ -165,7 +169,7 @@ class Fit:
             raise InputError(
                 f"Some values are too large to square (rows {listing(rows)}). Rescale or exclude them.", rows
             )
-        y = design.matrix[-1]
+        y = (design.plain or design).matrix[-1]
         first = y[self.used.argmax()]
         if not np.any(y != first, where=self.used):
             raise InputError(
@@ -192,25 +196,45 @@ class Fit:
 
 
 def fit(
-    data: pd.DataFrame, formula: str, weights: str | None = None, exclude: Iterable[Hashable] = ()
+    data: pd.DataFrame,
+    formula: str,
+    weights: str | None = None,
+    exclude: Iterable[Hashable] = (),
+    *,
+    ar1: str | None = None,
+    order: str | None = None,
+    covariance: ArrayLike | None = None,
 ) -> Fit:
     """Fit `formula` to `data` by least squares, as R's lm does.
 
-    `weights` names a column, and `exclude` holds labels from the index. Rows with a missing or infinite
-    value or a zero weight are left out; see `Fit.left_out`.
+    `exclude` holds labels from the index. `weights` is a column, or an expression such as "1/x^2",
+    "1/fitted^2", "1/spread^2" or "1/variance(g)". For correlated errors, give `ar1` ("prais-winsten",
+    "cochrane-orcutt" or "one-step") or a `covariance` matrix. `order` names the column that orders the rows
+    in time. Rows with a missing or infinite value or a zero weight are left out; see `Fit.left_out`.
     """
     if not isinstance(data, pd.DataFrame):
         raise InputError("The data must be a pandas DataFrame; fitlens.read() makes one from a file.")
     data = data.set_axis([str(name) for name in data.columns], axis=1)
-    names = list(data.columns)
-    parsed = parse_formula(formula, names)
-    if weights is not None and not isinstance(weights, str):
-        raise InputError("Give the weights as the name of a column.")
-    weights = None if weights is None else find(weights, names, "column")
-    if twice := set(data.columns[data.columns.duplicated()]) & {*parsed.columns, weights}:
+    parsed = parse_formula(formula, list(data.columns))
+    structure = structure_for(list(data.columns), weights, ar1, order, covariance)
+    if twice := set(data.columns[data.columns.duplicated()]) & {*parsed.columns, *structure.columns}:
         raise InputError(f"More than one column is called {listing(twice)}. Rename them.")
     excluded = row_mask(data, exclude)
-    return Fit(build_design(data, parsed, weights, excluded), excluded)
+    return Fit(prepare(data, parsed, structure, excluded), excluded)
+
+
+def on_same_rows(fit: Fit, formula: str) -> tuple[Fit, Fit]:
+    """`fit` and another model, on the rows that both can use and with the same weights or correlation."""
+    parsed = parse_formula(formula, list(fit.data.columns))
+    lost = fit.used & np.logical_or.reduce(
+        [np.zeros_like(fit.used), *left_out(fit.data, parsed.columns).values()]
+    )
+    first = fit.excluding(fit.is_excluded | lost) if lost.any() else fit
+    design = first.design
+    excluded = first.is_excluded | ~(design.plain or design).usable
+    other = build_design(fit.data, parsed, design.structure, excluded, design.weights)
+    other = replace(other, weigh=design.weigh, estimated=design.estimated)
+    return first, Fit(design.whitening(other) if design.whitening else other, excluded)
 
 
 def row_mask(data: pd.DataFrame, rows: Iterable[Hashable]) -> np.ndarray:
@@ -235,9 +259,11 @@ def row_mask(data: pd.DataFrame, rows: Iterable[Hashable]) -> np.ndarray:
     return mask
 
 
-def coefficient_table(fit: Fit, errors: np.ndarray, level: float) -> pd.DataFrame:
+def coefficient_table(
+    fit: Fit, errors: np.ndarray, level: float, estimates: np.ndarray | None = None
+) -> pd.DataFrame:
     """Tests and intervals from these standard errors. A perfect fit has no t or p."""
-    estimates = fit.solution.estimates
+    estimates = fit.solution.estimates if estimates is None else estimates
     t = estimates / np.where(errors > 0, errors, np.nan)
     margin = special.stdtrit(fit.df_residual, (1 + level) / 2) * errors
     p = 2 * special.stdtr(fit.df_residual, -np.abs(t))

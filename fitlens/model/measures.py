@@ -50,6 +50,13 @@ class Measures:
     @cached_property
     def residual(self) -> np.ndarray:
         """R: residuals()."""
+        if (plain := self._design.plain) is None:
+            return self.own_residual
+        return np.where(self._design.usable, self._solution.to_residual @ plain.matrix, np.nan)
+
+    @cached_property
+    def own_residual(self) -> np.ndarray:
+        """With correlated errors, the residual of the transformed row; otherwise the same as `residual`."""
         return self.combine(self._solution.to_residual)
 
     @cached_property
@@ -61,7 +68,7 @@ class Measures:
     def weighted_residual(self) -> np.ndarray:
         """R: weighted.residuals()."""
         weights = self._design.weights
-        return self.residual if weights is None else self.residual * np.sqrt(weights)
+        return self.own_residual if weights is None else self.residual * np.sqrt(weights)
 
     @cached_property
     def _reach(self) -> np.ndarray:
@@ -146,18 +153,19 @@ class Measures:
         return values
 
     @cached_property
-    def _potential(self) -> np.ndarray:
+    def potential(self) -> np.ndarray:
+        """h / (1 - h)."""
         return self.leverage / self._slack
 
     @cached_property
     def cooks_d(self) -> np.ndarray:
         """standardized^2 h / (p (1 - h)). R: cooks.distance()."""
-        return self._potential / self._p * self.standardized * self.standardized
+        return self.potential / self._p * self.standardized * self.standardized
 
     @cached_property
     def dffits(self) -> np.ndarray:
         """studentized sqrt(h / (1 - h)). R: dffits()."""
-        return np.sqrt(self._potential) * self.studentized
+        return np.sqrt(self.potential) * self.studentized
 
     @cached_property
     def covratio(self) -> np.ndarray:
@@ -169,9 +177,9 @@ class Measures:
         """h / (1 - h) + p / (1 - h) d^2 / (1 - d^2), where d^2 is the row's share of the sum of e^2."""
         # 1 - d^2 is written as a sum, so that it keeps its digits when d^2 is near 1.
         share = self._slack * self.standardized * self.standardized
-        rest = np.nan_to_num(self._shrinkage) * (self._df - 1) + self._potential * share
+        rest = np.nan_to_num(self._shrinkage) * (self._df - 1) + self.potential * share
         with np.errstate(divide="ignore"):
-            return self._potential + self._p * share / (self._slack * rest)
+            return self.potential + self._p * share / (self._slack * rest)
 
     @cached_property
     def deleted_residual(self) -> np.ndarray:

@@ -57,10 +57,11 @@ class Evaluator:
     data: pd.DataFrame
     used: np.ndarray
     learned: dict[Node, Any] = field(default_factory=dict)
+    given: dict[Node, np.ndarray] = field(default_factory=dict)  # values that are not in the table
 
     def variable(self, node: Node) -> Factor | np.ndarray:
         """A Factor, a vector, or for poly() one vector per degree."""
-        if node.kind == "name" and kind(self.data[node.value]) == "category":
+        if node.kind == "name" and (node in self.learned or kind(self.data[node.value]) == "category"):
             return self._factor(node, self.data[node.value])
         if node.kind == "call" and node.value in FACTORS:
             (inner,) = _arguments(node, 1)
@@ -75,6 +76,8 @@ class Evaluator:
             return np.broadcast_to(self._compute(node), len(self.data))
 
     def _compute(self, node: Node) -> Any:
+        if node in self.given:
+            return self.given[node]
         if node.kind == "number":
             return np.float64(node.value)
         if node.kind == "name":

@@ -1,6 +1,7 @@
 """A plot's lines, bands and guides as Plotly traces."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,14 @@ from fitlens.words import MINUS
 STYLES = {
     "band": ("point", 0, "solid"),
     "stem": ("border", 1.2, "solid"),
+    "mesh": ("smooth", 0.6, "solid"),
+    "bar": ("point", 4, "solid"),
     "guide": ("guide", 1, "2px,3px"),
+    "limit": ("point", 1, "5px,4px"),
     "ghost": ("muted", 1.5, "6px,4px"),
     "smooth": ("smooth", 2.4, "solid"),
     "line": ("ink", 1.1, "solid"),
+    "mark": ("ink", 1.3, "solid"),
 }
 
 
@@ -33,15 +38,22 @@ def resolve(plot: Plot, frame: Frame, fit: Fit, settings: dict[str, str]) -> lis
     return [_across(line, frame) if isinstance(line, Rule) else line for line in lines]
 
 
-def curve_traces(curves: list[Curve], colours: dict[str, str]) -> list[dict[str, Any]]:
-    """One trace for each style in use, as traces are slow to draw."""
+def curve_traces(curves: list[Curve], colours: dict[str, str], by_group: list[str]) -> list[dict[str, Any]]:
+    """One trace for each style and group in use, as traces are slow to draw."""
     traces = []
-    for style, (colour, width, dash) in STYLES.items():
-        if chosen := [curve for curve in curves if curve.style == style]:
+    for (style, (tone, width, dash)), group in product(
+        STYLES.items(), dict.fromkeys(c.group for c in curves)
+    ):
+        if chosen := [curve for curve in curves if (curve.style, curve.group) == (style, group)]:
+            colour = colours[tone] if group is None else by_group[group]
             x = np.concatenate([np.append(curve.x, np.nan) for curve in chosen])[:-1]
             y = np.concatenate([np.append(curve.y, np.nan) for curve in chosen])[:-1]
-            line = {"color": colours[colour], "width": width, "dash": dash}
-            fill = {"fill": "toself", "fillcolor": colours[colour] + "26"} if style == "band" else {}
+            line = {
+                "color": colour,
+                "width": width * (1 if group is None or style != "line" else 2),
+                "dash": dash,
+            }
+            fill = {"fill": "toself", "fillcolor": colour + "26"} if style == "band" else {}
             traces.append(
                 {"meta": style, "mode": "lines", "x": x.tolist(), "y": y.tolist(), "line": line, **fill}
             )

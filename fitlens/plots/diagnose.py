@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitlens.data.columns import as_numbers, kind
 from fitlens.diagnostics.quantiles import band_margin, normal_scores, quartile_line
 from fitlens.diagnostics.smoother import lowess
 from fitlens.model.measures import NAMES
@@ -98,7 +99,7 @@ def _measures(scene: Scene) -> dict[str, str]:
 
 @panel(
     "Index plot",
-    "One measure for each row, in file order. Look for a few rows that stand well clear of the rest, rather "
+    "One measure for each row, in order. Look for a few rows that stand well clear of the rest, rather "
     "than for every row past a line: some row passes 4/n in nearly every clean data set.",
     measure=_measures,
 )
@@ -109,11 +110,26 @@ def index(scene: Scene, measure: str) -> Plot:
         y = getattr(fit.measures, measure)
     else:
         y = fit.measures.dfbetas(fit.position(measure.removeprefix("dfbetas ")))
-    x, curves = np.arange(1.0, len(y) + 1), list[Curve | Rule | Guides](guides)
+    x, curves, order = (
+        np.arange(1.0, len(y) + 1),
+        list[Curve | Rule | Guides](guides),
+        fit.design.structure.order,
+    )
+    timed = order and kind(fit.data[order]) != "category" and not fit.data[order].hasnans
+    x, title = (as_numbers(fit.data[order]), order) if order and timed else (x, "Row")
+    dates = bool(order and timed) and kind(fit.data[title]) == "date"
     if len(y) <= 150:
         tips = np.where(fit.used, y, np.nan)
         curves.append(Curve("stem", x.repeat(3), np.c_[np.full(len(y), rest), tips, tips * np.nan].ravel()))
     curves.append(Rule("line", rest))
     return Plot(
-        x, y, "Row", _measures(scene)[measure], curves, [y - rest if rest else y], show_y=[rest], whole=True
+        x,
+        y,
+        title,
+        _measures(scene)[measure],
+        curves,
+        [y - rest if rest else y],
+        show_y=[rest],
+        whole=not timed,
+        dates=dates,
     )

@@ -42,7 +42,11 @@ class Drawing:
     def figure(self) -> Json:
         """Everything but the `marks`."""
         (used, below), (excluded, above) = self._used(), self._excluded()
-        traces = [*curve_traces(self._curves, self._colours), *used, *excluded]
+        traces = [
+            *curve_traces(self._curves, self._colours, theme.GROUPS + [self._colours["guide"]]),
+            *used,
+            *excluded,
+        ]
         return {"data": traces, "layout": self._layout() | {"images": below + above}}
 
     def marks(self, selected: np.ndarray) -> Json:
@@ -82,7 +86,12 @@ class Drawing:
         return 7.0 if self.scene.fit.n <= 120 else 5.5
 
     def _used(self) -> Layer:
-        points, plot, groups, images = self.points, self.points.plot, self.scene.groups, []
+        points, plot, groups, images = (
+            self.points,
+            self.points.plot,
+            self.points.plot.groups or self.scene.groups,
+            [],
+        )
         colours = (
             theme.group_colours(len(groups.names), groups.ordered) if groups else [self._colours["point"]]
         )
@@ -184,6 +193,7 @@ class Drawing:
                 "nticks": max(length // spacing, 5) + 2,
                 "gridcolor": colours["guide"] + "30",  # see-through, as the grid lies over the images
                 "zeroline": False,
+                "visible": bool(title),
                 "exponentformat": "SI" if 1 < limits[1] - limits[0] < 1e9 else "e",
                 "tickfont": {"size": 10},
                 "ticklabelstandoff": 3,

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitlens.errors import InputError
-from fitlens.scene import Scene
+from fitlens.scene import Groups, Scene
 
 Range = tuple[float, float]
-Style = Literal["band", "stem", "guide", "ghost", "line", "smooth"]
-Choices = Mapping[str, str] | Callable[[Scene], Mapping[str, str]]
+Style = Literal["band", "stem", "mesh", "bar", "guide", "limit", "ghost", "smooth", "line", "mark"]
+Choices = Mapping[str, str] | Callable[[Scene], Mapping[str, str]] | str  # a menu, or free text's default
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,13 @@ class Curve:
     x: ArrayLike
     y: ArrayLike
     label: str = ""
+    group: int | None = None  # takes that group's colour
 
 
-def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> Curve:
-    return Curve("band", np.r_[x, np.flip(np.asarray(x))], np.r_[upper, np.flip(np.asarray(lower))])
+def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, group: int | None = None) -> Curve:
+    return Curve(
+        "band", np.r_[x, np.flip(np.asarray(x))], np.r_[upper, np.flip(np.asarray(lower))], "", group
+    )
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,20 @@ class Plot:
     dates: bool = False  # x counts days
     whole: bool = False  # x takes whole numbers only
     partial: bool = False  # it is not meant to show every row
+    groups: Groups | None = None  # to colour by, in place of the scene's
+
+
+def without_rows(
+    scene: Scene,
+    x_title: str,
+    y_title: str,
+    curves: Sequence[Curve | Rule],
+    x: Sequence[float],
+    y: Sequence[float],
+) -> Plot:
+    """A plot of curves alone, which span `x` and `y`."""
+    nowhere = np.full(len(scene.fit.data), np.nan)
+    return Plot(nowhere, nowhere, x_title, y_title, curves, show_x=x, show_y=y, partial=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,14 +152,19 @@ class Panel:
     choices: Mapping[str, Choices] = field(default_factory=dict)
 
     def menus(self, scene: Scene) -> dict[str, Mapping[str, str]]:
-        return {name: menu(scene) if callable(menu) else menu for name, menu in self.choices.items()}
+        return {
+            name: menu(scene) if callable(menu) else menu
+            for name, menu in self.choices.items()
+            if not isinstance(menu, str)
+        }
 
     def settle(self, scene: Scene, wanted: Mapping[str, str]) -> dict[str, str]:
         """Each choice as wanted where the model allows that, or else the first on its menu."""
         menus = self.menus(scene)
         if not all(menus.values()):
-            raise InputError("The model has no predictor to show here.")
-        return {
+            raise InputError("The model has no predictor that this plot can show.")
+        free = {name: wanted.get(name, text) for name, text in self.choices.items() if isinstance(text, str)}
+        return free | {
             name: wanted[name] if wanted.get(name) in menu else next(iter(menu))
             for name, menu in menus.items()
         }
@@ -170,6 +192,8 @@ def _sort_rows(plot: Plot, scene: Scene) -> Points:
     placed = np.isfinite(plot.x) & np.isfinite(plot.y)
     used = fit.used & placed if plot.partial else fit.used
     undefined = np.flatnonzero(used & ~placed)
+    if not used.any() and not len(plot.show_x):
+        raise InputError("No row in the fit has these values.")
     if len(undefined) == fit.n:
         cause = "the fit is perfect" if fit.sigma == 0 else "too few rows are left"
         raise InputError(f"{plot.y_title} is undefined, because {cause}.")

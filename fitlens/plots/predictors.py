@@ -35,7 +35,7 @@ def av(scene: Scene, coefficient: str) -> Plot:
     if scene.ghost and coefficient in scene.ghost.coefficients.index:
         lines.append(Rule("ghost", 0, scene.ghost.solution.estimates[scene.ghost.position(coefficient)]))
     titles = f"{fit.columns[j].label} | others", f"{fit.formula.response.name} | others"
-    return Plot(x, y, *titles, lines, [fit.measures.residual, x])
+    return Plot(x, y, *titles, lines, [fit.measures.own_residual, x])
 
 
 @panel(

@@ -1,0 +1,53 @@
+"""The titled boxes that views of text and tables are made of."""
+
+import time
+from collections.abc import Callable, Iterator
+
+import htpy as h
+import pandas as pd
+
+from components.forms import action, button
+from components.page import Page
+from fitlens.errors import InputError
+from fitlens.export.tables import html_table, readable
+
+
+def box(title: str, *content: h.Node | Callable[[], h.Node], about: str = "") -> h.Element:
+    """A part of the content may be a function; if that raises InputError, the message takes its place."""
+
+    def shown(part: h.Node | Callable[[], h.Node]) -> h.Node:
+        try:
+            return part() if callable(part) and not hasattr(part, "__html__") else part
+        except InputError as error:
+            return h.p(".note")[str(error)]
+
+    return h.div(".card")[
+        h.h2[title], h.p(".quiet")[about] if about else None, [shown(part) for part in content]
+    ]
+
+
+def fields(*controls: h.Node) -> h.Element:
+    return h.div(".fields")[controls]
+
+
+def table(numbers: pd.DataFrame, corner: str = "", digits: int = 4) -> h.Element:
+    return html_table(readable(numbers, digits), corner)
+
+
+def working(family: str, done: float | None) -> h.Element:
+    """A progress bar with a way to cancel, or with `done` None, a way to resume."""
+    if done is None:
+        return h.div(".buttons")[
+            "This was cancelled.", button("Resume", action("show", {f"{family}.paused": ""}))
+        ]
+    cancel = button("Cancel", action("show", {f"{family}.paused": "yes"}))
+    return h.div(".buttons")["Working", h.progress(value=f"{done:.2f}", aria_label="Progress"), cancel]
+
+
+def now_and_then(page: Page, family: str, shares: Iterator[float]) -> Iterator[float]:
+    """Run the work unless it is cancelled, and pass on the share done a few times a second."""
+    told = time.monotonic()
+    for share in [] if page.options.get(f"{family}.paused") else shares:
+        if time.monotonic() - told > 0.3:
+            yield share
+            told = time.monotonic()

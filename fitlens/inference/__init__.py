@@ -1,0 +1,1 @@
+"""Tests, comparisons, selection and prediction from a fit."""

@@ -1,0 +1,58 @@
+"""Sums of squares. Every submodel is solved from the fit's triangular factor, never from the rows."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from fitlens.model.core import solve
+from fitlens.model.fit import Fit
+from fitlens.model.formula import Term, term_name
+from fitlens.words import find
+
+KINDS = ("model", "sequential", "partial")
+
+
+def submodel(fit: Fit, terms: Collection[Term]) -> tuple[float, int]:
+    """The residual sum of squares and the rank with only these of the fit's terms."""
+    wanted = {(), *terms}
+    columns = [*(j for j, column in enumerate(fit.design.columns) if column.term in wanted), -1]
+    solution = solve(np.linalg.qr(fit.factorization.r[:, columns], mode="r"), fit.design.shift[columns])
+    return solution.rss, len(solution.kept)
+
+
+def f_test(gain: float, df: int, rss: float, df_residual: int) -> tuple[float, float]:
+    """F and p for a drop in the residual sum of squares. Undefined if no column is added or the fit is perfect."""
+    f = max(gain, 0) / df / (rss / df_residual) if df and rss else np.nan
+    return f, float(special.fdtrc(df, df_residual, f))
+
+
+def anova(fit: Fit, kind: str = "sequential") -> pd.DataFrame:
+    """The analysis of variance: df, sum_sq, mean_sq, f and p.
+
+    "model" takes all terms together. "sequential" takes each after those before it (R: anova). "partial" takes
+    each after all others that do not contain it (type II; R: car::Anova).
+    """
+    terms, kind = fit.formula.terms, find(kind, KINDS, "kind of sums of squares")
+    steps: dict[str, tuple[Collection[Term], Collection[Term]]] = {"Regression": ([], terms)}
+    if kind == "sequential":
+        steps = {term_name(term): (terms[:k], [term]) for k, term in enumerate(terms)}
+    elif kind == "partial":
+        steps = {term_name(term): ([t for t in terms if not set(term) <= set(t)], [term]) for term in terms}
+    rows, rss, df = [], fit.solution.rss, fit.df_residual
+    for before, added in steps.values():
+        (without, rank), (within, larger) = submodel(fit, before), submodel(fit, [*before, *added])
+        gain = max(without - within, 0) * (larger > rank)
+        rows.append((larger - rank, gain, *f_test(gain, larger - rank, rss, df)))
+    rows.append((df, rss, np.nan, np.nan))
+    if kind == "model":
+        rows.append((df + rows[0][0], rss + rows[0][1], np.nan, np.nan))
+    table = pd.DataFrame(rows, [*steps, "Residuals", "Total"][: len(rows)], ["df", "sum_sq", "f", "p"])
+    table.insert(2, "mean_sq", table.sum_sq / table.df.where(table.df > 0))
+    return table
+
+
+def predicted_r2(fit: Fit) -> float:
+    """1 - PRESS / total sum of squares. Undefined with a row of leverage 1."""
+    return 1 - fit.summary.press / submodel(fit, [])[0]

@@ -72,7 +72,7 @@ def compare(page: Page) -> h.Node:
         return [
             h.p[verdict],
             _fewer_rows(page, test.first.n),
-            html_table(side_by_side(both)),
+            h.div(".compact")[html_table(side_by_side(both))],
             h.div(".buttons")[adopt(text, "Use the other model")],
         ]
 
@@ -90,12 +90,8 @@ def _groups(page: Page) -> h.Node:
         for name, size in sizes.items()
         if 1 < size <= min(fit.n / 4, 30 if kind(sample[name]) == "category" else 10)
     ]
-    column, picking = pick(
-        page,
-        "compare.group",
-        "Groups",
-        {name: name for name in sorted(few, key=lambda name: kind(sample[name]) != "category")},
-    )
+    few = [name for name in few if kind(sample[name]) == "category"] + few
+    column, picking = pick(page, "compare.group", "Groups", {name: name for name in few})
 
     def tested() -> h.Node:
         tests = fitlens.compare_groups(fit, column)
@@ -152,7 +148,10 @@ def candidates(page: Page) -> Iterator[h.Node]:
             if term in rows
         ]
         grid = h.div(".table-box.worded")[h.table(".numbers.targets")[h.thead[h.tr[headings]], h.tbody[body]]]
-        about = "Each is tried alone. A move is how far another coefficient shifts, in its own standard errors; more than 1 counts as large."
+        about = (
+            "Each is tried alone. A move is how far another coefficient shifts, in its own standard "
+            "errors; more than 1 counts as large."
+        )
         return box(
             "What would another predictor add?",
             status,
@@ -180,7 +179,7 @@ def _candidate_cells(scene: Scene, term: str) -> h.Node:
         for text in (
             f"{found.after.n:,}",
             p_value(found.p),
-            f"{found.partial_r2:.3f}",
+            number(found.partial_r2),
             number(move, 2),
             found.verdict.capitalize(),
         )
@@ -246,5 +245,8 @@ def select(page: Page) -> h.Node:
             h.p[ending],
         ]
 
-    about = "Factors move whole, and interactions keep their parts. After any selection, the p-values and intervals of the chosen model are too hopeful."
+    about = (
+        "Factors move whole, and interactions keep their parts. After any selection, the p-values and "
+        "intervals of the chosen model are too hopeful."
+    )
     return box("Select terms", fields(directions, criteria, typing), path, about=about)

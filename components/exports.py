@@ -29,7 +29,7 @@ def export_menu() -> dmc.Menu:
 def paper(page: Page) -> h.Node:
     scene = page.scene
     tables = {name: (fit, scene.coefficients(fit)) for name, fit in scene.fits.items()}
-    texts = {style: paper_table(tables, style, level=1 - scene.alpha) for style in STYLES}  # type: ignore[arg-type]
+    texts = {style: paper_table(tables, style, level=1 - scene.alpha) for style in STYLES}
     buttons = [
         h.button(
             ".button",

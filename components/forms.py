@@ -83,7 +83,7 @@ def tabbed(
 
 
 def button(label: str, attributes: Mapping[str, Any], primary: bool = False) -> h.Element:
-    return h.button(".button", dict(attributes), class_={"primary": primary}, type="button")[label]
+    return h.button(".button.primary" if primary else ".button", dict(attributes), type="button")[label]
 
 
 def icon_button(icon: str, label: str, attributes: Mapping[str, Any]) -> h.Element:

@@ -28,7 +28,7 @@ Target = tuple[str, str]  # a coefficient and a goal
 
 @section("draw")
 def sensitivity(page: Page) -> h.Node:
-    parts = {
+    parts: dict[str, h.Node] = {
         "Overturn": [overturn_detail.nested(), overturn.nested()],
         "Masking": masking.nested(),
         "Exclude by rule": whatif.rule.nested(),

@@ -102,7 +102,7 @@ def scenarios(page: Page) -> h.Node:
             ],
             h.ul(".rows")[[_scenario(name, each) for name, each in kept.items()]] if kept else None,
         ],
-        h.div(".card")[h.h2["Side by side"], problems, html_table(table)],
+        h.div(".card")[h.h2["Side by side"], problems, h.div(".compact")[html_table(table)]],
     ]
 
 

@@ -40,7 +40,7 @@ class Scenario(Value):
     order: str | None = None
     covariance: Source | None = None
     errors: Literal["classical", "hc3", "newey_west"] = "classical"
-    level: float = Field(0.95, gt=0, lt=1)
+    level: float = Field(default=0.95, gt=0, lt=1)
     excluded: list[Exclusion] = []
 
 

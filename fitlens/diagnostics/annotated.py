@@ -7,7 +7,7 @@ from fitlens.model.fit import Fit
 from fitlens.model.measures import NAMES
 
 
-def status(fit: Fit) -> pd.Categorical:
+def status(fit: Fit) -> "pd.Categorical[str]":
     """For each row: "used", "excluded", or why it is left out."""
     states = {"used": fit.used, **fit.design.left_out, "excluded": fit.is_excluded}
     codes = np.zeros(len(fit.data), np.int16)

@@ -132,4 +132,4 @@ def _lack_of_fit(fit: Fit) -> Test | None:
     totals = np.bincount(cells, weights)
     means = np.bincount(cells, weights * residual) / totals
     pure = weights @ (residual - means[cells]) ** 2
-    return f_test(totals @ means**2, len(means) - len(fit.columns), pure, fit.n - len(means))
+    return f_test(float(totals @ means**2), len(means) - len(fit.columns), pure, fit.n - len(means))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from fitlens.model.core import triangle
 from fitlens.model.fit import Fit
 
 
@@ -35,7 +36,7 @@ def inflation(r: np.ndarray, own: Sequence[int], others: Sequence[int]) -> float
 def centred_factor(fit: Fit) -> np.ndarray:
     """R with R'R the weighted cross-products of the columns after the intercept, about their means."""
     start = int(fit.formula.intercept)
-    return np.linalg.qr(fit.factorization.r[:, fit.solution.kept], mode="r")[start:, start:]
+    return triangle(fit.factorization.r[:, fit.solution.kept])[start:, start:]
 
 
 def condition_indices(fit: Fit) -> pd.DataFrame:

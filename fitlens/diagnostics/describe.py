@@ -20,8 +20,8 @@ def describe(fit: Fit, columns: Sequence[str] | None = None) -> pd.DataFrame:
     )
     rows = []
     for name in names:
-        values = as_numbers(fit.data[name])
-        values = pd.Series(values[fit.used & np.isfinite(values)])
+        numbers = as_numbers(fit.data[name])
+        values = pd.Series(numbers[fit.used & np.isfinite(numbers)])
         rows.append((len(values), values.mean(), values.std(), *values.quantile(list(QUANTILES.values()))))
     return pd.DataFrame(rows, list(names), ["n", "mean", "sd", *QUANTILES])
 

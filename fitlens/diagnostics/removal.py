@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from fitlens.errors import InputError
-from fitlens.model.core import factorize, one_thread, solve
+from fitlens.model.core import factorize, one_thread, solve, triangle
 from fitlens.model.fit import Fit, row_mask
 
 FRAGILE = 1e-8  # a difference this small beside its terms has too few digits left to build on
@@ -183,16 +183,12 @@ def path(fit: Fit, coefficient: str, rows: Iterable[Hashable], *, alpha: float =
         for k in range(len(labels), -1, -1):
             steps[k] = _estimate(fit, r, column, n)
             if k and fit.used[row := positions[k - 1]]:
-                r, n = _triangle(np.vstack([r, design.matrix[:, row] * scale[row]])), n + 1
+                r, n = triangle(np.vstack([r, design.matrix[:, row] * scale[row]])), n + 1
     estimate, error, df = steps.T
     margin = special.stdtrit(df, 1 - alpha / 2) * error
     p = 2 * special.stdtr(df, -np.abs(estimate) / np.where(error > 0, error, np.nan))
     table = {"estimate": estimate, "lower": estimate - margin, "upper": estimate + margin, "p": p}
     return pd.DataFrame(table).rename_axis("removed")
-
-
-def _triangle(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def _estimate(fit: Fit, r: np.ndarray, column: int, n: int) -> tuple[float, float, float]:
@@ -203,7 +199,7 @@ def _estimate(fit: Fit, r: np.ndarray, column: int, n: int) -> tuple[float, floa
         return np.nan, np.nan, np.nan
     if solution.kept != fit.solution.kept:  # it keeps its meaning only if the others cannot stand in for it
         others = [*(k for k in fit.solution.kept if k != column), -1]
-        rest = _triangle((r + np.outer(r[:, 0], fit.design.shift))[:, others])
+        rest = triangle((r + np.outer(r[:, 0], fit.design.shift))[:, others])
         if len(solve(rest, np.zeros(len(rest))).kept) == len(solution.kept):
             return np.nan, np.nan, np.nan
     j = solution.kept.index(column)

@@ -173,7 +173,7 @@ def detached(rows: Working) -> bool:
 def straightened(rows: Working, curve: Pattern) -> Working:
     """Add the curve to the model: a cubic spline, or on few rows a cubic."""
     z = curve.values
-    knots = np.quantile(z[rows.inside], [1 / 3, 2 / 3]) if rows.model.df >= 20 else []
+    knots = np.quantile(z[rows.inside], [1 / 3, 2 / 3]) if rows.model.df >= 20 else np.empty(0)
     extra = np.array([z**2, z**3, *(np.maximum(z - knot, 0) ** 3 for knot in knots)]) * rows.root
     return replace(rows, matrix=np.vstack([rows.matrix[:-1], extra, rows.matrix[-1:]]))
 

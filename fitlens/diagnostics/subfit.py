@@ -9,13 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from fitlens.model.core import blocks, factorize
+from fitlens.model.core import blocks, factorize, triangle
 from fitlens.model.fit import Fit
 from fitlens.model.measures import FULL_LEVERAGE
 
-RIDGE = (
-    1e-11  # of each column's size: a direction that the rows leave open gets a huge variance, not an error
-)
+RIDGE = 1e-11  # of each column's size: a direction that the rows leave open gets a huge variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +37,7 @@ def subfit(matrix: np.ndarray, inside: np.ndarray) -> Subfit:
     r = factorize(matrix, inside).r
     sizes = np.linalg.norm(r, axis=0)
     ridge = RIDGE * np.where(sizes > 0, sizes, 1)[:-1]
-    r = np.linalg.qr(np.vstack([r, np.c_[np.diag(ridge), 0 * ridge]]), mode="r")
+    r = triangle(np.vstack([r, np.c_[np.diag(ridge), 0 * ridge]]))
     root = lapack.dtrtri(r[:-1, :-1])[0]
     df = int(np.count_nonzero(inside)) - round(len(ridge) - np.sum((ridge[:, None] * root) ** 2))
     error = abs(r[-1, -1]) if abs(r[-1, -1]) > 100 * RIDGE * sizes[-1] and df > 0 else 0.0

@@ -38,7 +38,7 @@ def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
         if rows
     ]
     tables = {key: scene.coefficients(each) for key, each in (("all", scene.ghost), ("now", fit)) if each}
-    body = [
+    body: list[h.Node] = [
         h.h1[f"Regression report: {name}"],
         h.p(".quiet")[f"Made with fitlens {version('fitlens')} on {date.today()}"],
         h.h2["Model"],
@@ -53,7 +53,7 @@ def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
         ],
         [
             h.section[
-                h.h3[f"{title}, with {1 - scene.alpha:.0%} intervals"],
+                h.h3[f"{title}, with {100 * (1 - scene.alpha):g}% intervals"],
                 html_table(readable(scene.coefficients(each).rename(index=each.labels))),
             ]
             for title, each in scene.fits.items()

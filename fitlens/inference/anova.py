@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fitlens.model.core import solve
+from fitlens.model.core import solve, triangle
 from fitlens.model.fit import Fit
 from fitlens.model.formula import Term, term_name
 from fitlens.words import find
@@ -18,7 +18,7 @@ def submodel(fit: Fit, terms: Collection[Term]) -> tuple[float, int]:
     """The residual sum of squares and the rank with only these of the fit's terms."""
     wanted = {(), *terms}
     columns = [*(j for j, column in enumerate(fit.design.columns) if column.term in wanted), -1]
-    solution = solve(np.linalg.qr(fit.factorization.r[:, columns], mode="r"), fit.design.shift[columns])
+    solution = solve(triangle(fit.factorization.r[:, columns]), fit.design.shift[columns])
     return solution.rss, len(solution.kept)
 
 

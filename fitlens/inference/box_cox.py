@@ -49,7 +49,7 @@ def box_cox(fit: Fit, level: float = 0.95) -> BoxCox:
     best = optimize.minimize_scalar(
         lambda p: -likelihood(p), bounds=(-WIDEST, WIDEST), method="bounded", options={"xatol": 1e-7}
     ).x
-    peak, cutoff = likelihood(best), -special.chdtri(1, 1 - level) / 2
+    peak, cutoff = likelihood(best), -float(special.chdtri(1, 1 - level)) / 2
 
     def end(limit: float) -> float:
         if likelihood(limit) - peak > cutoff:

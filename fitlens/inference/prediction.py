@@ -97,7 +97,9 @@ def _conform(fit: Fit, new: pd.DataFrame) -> pd.DataFrame:
             )
             if len(bad := text[values.isna() & text.notna()]):
                 raise InputError(
-                    f"{name} needs {'numbers' if wanted == 'number' else 'dates such as 2024-01-31'}, not “{bad.iloc[0]}”."
+                    f"{name} needs "
+                    f"{'numbers' if wanted == 'number' else 'dates such as 2024-01-31'}, not "
+                    f"“{bad.iloc[0]}”."
                 )
         columns[name] = values.array
     return pd.DataFrame(columns, pd.RangeIndex(len(new)))
@@ -105,9 +107,7 @@ def _conform(fit: Fit, new: pd.DataFrame) -> pd.DataFrame:
 
 def _warnings(fit: Fit, rows: pd.DataFrame, x: np.ndarray, reach: np.ndarray) -> dict[str, np.ndarray]:
     design, lost = fit.design, np.isnan(reach)
-    found = {
-        "cannot be predicted: a value is missing, out of a transform's range, or a level that the fit has not seen": lost
-    }
+    found = {"cannot be predicted: a value is missing, out of range or an unseen level": lost}
     outside = np.zeros(len(rows), bool)
     for name in inputs(fit):
         if kind(fit.data[name]) != "category":
@@ -169,4 +169,10 @@ def dose(fit: Fit, response: float, level: float = 0.95) -> Dose:
     )
     node, (estimate, *bounds) = invert(variables[0][0], x + np.array([0, -margin, margin]), learned)
     doses = fit.design.values(1)[fit.used]
-    return Dose(node.name, float(estimate), *map(float, sorted(bounds)), not doses.min() <= x <= doses.max())
+    return Dose(
+        node.name,
+        float(estimate),
+        float(min(bounds)),
+        float(max(bounds)),
+        not doses.min() <= x <= doses.max(),
+    )

@@ -50,19 +50,20 @@ def factorize(matrix: np.ndarray, scale: np.ndarray, earlier: Factorization | No
         triangles = [
             earlier.triangles[k]
             if earlier and np.array_equal(scale[rows], earlier.scale[rows])
-            else _triangle((matrix[:, rows] * scale[rows]).T)
+            else triangle((matrix[:, rows] * scale[rows]).T)
             for k, rows in enumerate(blocks(matrix))
         ]
-        r = triangles[0] if len(triangles) == 1 else _triangle(np.vstack(triangles))
+        r = triangles[0] if len(triangles) == 1 else triangle(np.vstack(triangles))
     return Factorization(scale, triangles, r)
 
 
-def _triangle(rows: np.ndarray) -> np.ndarray:
+def triangle(rows: np.ndarray) -> np.ndarray:
+    """The square R of a QR factorization. `rows` may be overwritten."""
     width = rows.shape[1]
     packed = lapack.dgeqrt(min(*rows.shape, 4 if width < 32 else 16), rows, overwrite_a=True)[0]
-    triangle = np.zeros((width, width))
-    triangle[: len(packed)] = np.triu(packed[:width])
-    return triangle
+    r = np.zeros((width, width))
+    r[: len(packed)] = np.triu(packed[:width])
+    return r
 
 
 @dataclass(frozen=True, eq=False)

@@ -104,7 +104,7 @@ class Measures:
     def _remote(self) -> dict[int, tuple[float, float]]:
         """1 - h and e for rows so far out in x that both are lost to rounding, from a fit without each."""
         design, found = self._design, {}
-        for row in np.flatnonzero(self.leverage > 1 - 1e-6)[: 3 + 50_000 // self._p**2]:
+        for row in np.flatnonzero(self.leverage > 1 - 1e-6)[: 3 + 50_000 // self._p**2].tolist():
             if (others := self._without(row)).kept == self._solution.kept and self._solution.rss:
                 values = design.matrix[:, row] * self._factorization.scale[row]
                 slack = 1 / (1 + np.sum((others.to_q @ values) ** 2))
@@ -140,7 +140,7 @@ class Measures:
         with np.errstate(over="ignore"):
             left = self._in_fit(self._df - self.standardized**2)
         # A row that holds nearly all of the residual sum of squares leaves no digits in that difference.
-        for row in np.flatnonzero(left < 1e-5 * self._df):
+        for row in np.flatnonzero(left < 1e-5 * self._df).tolist():
             left[row] = self._without(row).rss / self._variance or np.nan
         left /= self._df - 1
         return left

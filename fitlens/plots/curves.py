@@ -16,6 +16,7 @@ from fitlens.words import MINUS
 # From back to front: each style's colour, width and dashes.
 STYLES = {
     "band": ("point", 0, "solid"),
+    "edge": ("guide", 1, "solid"),
     "stem": ("border", 1.2, "solid"),
     "mesh": ("smooth", 0.6, "solid"),
     "bar": ("point", 4, "solid"),
@@ -60,18 +61,18 @@ def curve_traces(curves: list[Curve], colours: dict[str, str], by_group: list[st
     return traces
 
 
-def captions(curves: list[Curve], frame: Frame) -> list[tuple[str, Box]]:
-    """The guides' labels and their boxes, beside each line's last point in view, where there is room."""
-    (width, height), found = frame.area, list[tuple[str, Box]]()
+def captions(curves: list[Curve], frame: Frame) -> list[tuple[Curve, Box]]:
+    """The lines that have labels, and a box for each, beside each line's last point in view, where there is room."""
+    (width, height), found = frame.area, list[tuple[Curve, Box]]()
     for curve in curves:
         x, y = np.asarray(curve.x, float), np.asarray(curve.y, float)
         if curve.label and (inside := frame.holds(x, y)).any():
             across, down = frame.pixels(x[inside][-1], y[inside][-1])
-            size = text_width(curve.label) * 0.85
+            size = text_width(curve.label) * (0.85 if curve.style == "guide" else 1)
             left, top = min(across + 3, width - size - 1), min(max(down - 12, 0), height - 12)
             box = (left, top, left + size, top + 11)
             if not any(box[0] < b[2] and box[2] > b[0] and box[1] < b[3] and box[3] > b[1] for _, b in found):
-                found.append((curve.label, box))
+                found.append((curve, box))
     return found
 
 

@@ -6,7 +6,7 @@ from fitlens.data.columns import as_numbers, kind
 from fitlens.diagnostics.quantiles import band_margin, normal_scores, quartile_line
 from fitlens.diagnostics.smoother import lowess
 from fitlens.model.measures import NAMES
-from fitlens.plots.plot import Curve, Guides, Plot, Rule, band, panel
+from fitlens.plots.plot import Curve, Guides, Lines, Plot, Rule, band, panel
 from fitlens.scene import Scene
 
 RESIDUALS = {"studentized": "Studentized", "standardized": "Standardized", "residual": "Raw residuals"}
@@ -47,7 +47,7 @@ def qq(scene: Scene, show: str) -> Plot:
     y = np.where(scene.fit.used, getattr(scene.fit.measures, show), np.inf)
     y[np.isnan(y)] = np.inf  # sorts last, and faster than NaN does
     n = int(np.count_nonzero(y < np.inf))
-    order, x, curves = np.argsort(y)[:n], np.full(len(y), np.nan), list[Curve | Rule]()
+    order, x, curves = np.argsort(y)[:n], np.full(len(y), np.nan), Lines()
     if n:
         x[order] = normal_scores(n)
         intercept, slope = quartile_line(y[order])
@@ -112,7 +112,7 @@ def index(scene: Scene, measure: str) -> Plot:
         y = fit.measures.dfbetas(fit.position(measure.removeprefix("dfbetas ")))
     x, curves, order = (
         np.arange(1.0, len(y) + 1),
-        list[Curve | Rule | Guides](guides),
+        Lines(guides),
         fit.design.structure.order,
     )
     timed = order and kind(fit.data[order]) != "category" and not fit.data[order].hasnans

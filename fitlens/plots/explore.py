@@ -61,7 +61,7 @@ def distribution(scene: Scene, variable: str, style: str) -> Plot:
         y,
         variable,
         "Rows",
-        _outlines(*edges, counts),
+        _outlines(edges[0], edges[1], counts),
         show_x=[edges.min(), edges.max()],
         show_y=[0, counts.max()],
         dates=dates,
@@ -84,7 +84,7 @@ def _stack(places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _outlines(left: np.ndarray, right: np.ndarray, heights: np.ndarray) -> list[Curve]:
     x = np.c_[left, left, right, right, left, left * np.nan].ravel()
     y = (heights[:, None] * [0, 1, 1, 0, 0, np.nan]).ravel()
-    return [Curve("band", x, y), Curve("stem", x, y)]
+    return [Curve("band", x, y), Curve("edge", x, y)]
 
 
 def _bars(column: pd.Series, used: np.ndarray) -> Plot:
@@ -103,7 +103,7 @@ def _bars(column: pd.Series, used: np.ndarray) -> Plot:
 def _box(values: np.ndarray) -> list[Curve]:
     low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
     near = values[(values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))]
-    strokes = [([middle] * 2, [-0.4, 0.4]), ([near.min(), low], [0, 0]), ([high, near.max()], [0, 0])]
+    strokes = [([middle] * 2, [-0.4, 0.4]), ([near.min(), low], [0.0, 0.0]), ([high, near.max()], [0.0, 0.0])]
     strokes += [([end] * 2, [-0.15, 0.15]) for end in (near.min(), near.max())]
     box = band([low, high], [-0.4] * 2, [0.4] * 2)
     return [box, *(Curve("mark", x, y) for x, y in strokes)]

@@ -43,7 +43,7 @@ class Drawing:
         """Everything but the `marks`."""
         (used, below), (excluded, above) = self._used(), self._excluded()
         traces = [
-            *curve_traces(self._curves, self._colours, theme.GROUPS + [self._colours["guide"]]),
+            *curve_traces(self._curves, self._colours, [*theme.GROUPS, self._colours["guide"]]),
             *used,
             *excluded,
         ]
@@ -168,7 +168,9 @@ class Drawing:
         radii = points.diameters(rows, self._diameter) / 2 + 2.5
         placed = place_labels(names, spots, radii, frame.area, others, [box for _, box in guides])
         labels = [(names[k], *spot, points.used[rows[k]], SIZE) for k, *spot in placed]
-        labels += [(text, box[0], box[3] - 5, "middle right", False, SIZE - 2) for text, box in guides]
+        for line, box in guides:
+            faint = line.style == "guide"
+            labels.append((line.label, box[0], box[3] - 5, "middle right", not faint, SIZE - 2 * faint))
         texts, across, down, positions, strong, sizes = zip(*labels, strict=True) if labels else [()] * 6
         x, y = frame.values(np.array(across), np.array(down))
         return {

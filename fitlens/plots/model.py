@@ -11,7 +11,7 @@ from fitlens.inference.box_cox import BoxCox, box_cox
 from fitlens.inference.remedies import untransformed
 from fitlens.inference.robust import Robust, robust
 from fitlens.plots.diagnose import ZERO
-from fitlens.plots.plot import Curve, Plot, Rule, panel, without_rows
+from fitlens.plots.plot import Curve, Lines, Plot, Rule, panel, without_rows
 from fitlens.plots.predictors import av
 from fitlens.scene import Scene
 
@@ -37,7 +37,7 @@ def acf(scene: Scene) -> Plot:
     if values.isna().all():
         raise InputError("The fit is perfect, so the residuals have no correlation.")
     bars = Curve("bar", values.index.repeat(3), np.outer(values, [0, 1, np.nan]).ravel())
-    curves = [bars, Rule("guide", limit), Rule("guide", -limit), ZERO]
+    curves: Lines = [bars, Rule("guide", limit), Rule("guide", -limit), ZERO]
     heights = [values.min(), values.max(), -limit, limit]
     return replace(
         without_rows(scene, "Lag", "Autocorrelation", curves, [0.5, len(values) + 0.5], heights), whole=True
@@ -61,7 +61,7 @@ def powers(scene: Scene) -> Plot:
         for end in (found.lower, found.upper)
         if np.isfinite(end)
     ]
-    curves = [Curve("mark", x, y), Rule("guide", found.cutoff, label=f"{1 - scene.alpha:.0%}"), *ends]
+    curves: Lines = [Curve("mark", x, y), Rule("guide", found.cutoff, label=f"{1 - scene.alpha:.0%}"), *ends]
     return without_rows(
         scene,
         "Power, λ",
@@ -77,7 +77,7 @@ def with_candidate(scene: Scene, term: str) -> models.Candidate:
 
 
 @panel(
-    "Added variable, if it were added",
+    "Added variable",
     "What the candidate has that the other predictors lack, against what they leave unexplained. A clear slope that "
     "does not rest on a few rows means that it adds something.",
 )

@@ -12,7 +12,7 @@ from fitlens.errors import InputError
 from fitlens.scene import Groups, Scene
 
 Range = tuple[float, float]
-Style = Literal["band", "stem", "mesh", "bar", "guide", "limit", "ghost", "smooth", "line", "mark"]
+Style = Literal["band", "edge", "stem", "mesh", "bar", "guide", "limit", "ghost", "smooth", "line", "mark"]
 Choices = Mapping[str, str] | Callable[[Scene], Mapping[str, str]] | str  # a menu, or free text's default
 
 
@@ -54,6 +54,9 @@ class Guides:
     contour: Callable[[float, np.ndarray], np.ndarray] | None = None  # y at each x, if the lines are curved
 
 
+Lines = list[Curve | Rule | Guides]
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     """One point for each row of the table; NaN where a row has no place."""
@@ -78,7 +81,7 @@ def without_rows(
     scene: Scene,
     x_title: str,
     y_title: str,
-    curves: Sequence[Curve | Rule],
+    curves: Lines,
     x: Sequence[float],
     y: Sequence[float],
 ) -> Plot:

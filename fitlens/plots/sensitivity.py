@@ -5,7 +5,7 @@ import numpy as np
 from fitlens.diagnostics.masking import Resistant, resistant
 from fitlens.diagnostics.overturn import path
 from fitlens.plots.diagnose import ZERO
-from fitlens.plots.plot import Curve, Plot, Rule, band, panel
+from fitlens.plots.plot import Curve, Lines, Plot, Rule, band, panel
 from fitlens.scene import Scene
 
 
@@ -20,7 +20,7 @@ def removal(scene: Scene, coefficient: str, rows: str) -> Plot:
     steps = path(fit, coefficient, fit.data.index[positions].tolist(), alpha=scene.alpha)
     x, y = np.full((2, len(fit.data)), np.nan)
     x[positions], y[positions] = steps.index[1:], steps.estimate.to_numpy()[1:]
-    curves = [
+    curves: Lines = [
         band(steps.index, steps.lower, steps.upper),
         Curve("line", steps.index, steps.estimate),
         Rule("guide", 0),

@@ -1,5 +1,7 @@
 """The panels that show the fitted curve or surface among the data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -107,7 +109,9 @@ def space(scene: Scene, x: str, z: str, turn: str) -> Plot:
     )
     corner, names = -np.ones((3, 1)), (x, z, _height_title(scene.fit, [x, z]))
     axes = [
-        Curve("mark", *(view @ np.c_[corner, corner + 2.15 * np.eye(3)[:, [k]]]), shorten(name, 28))
+        replace(
+            Curve("mark", *(view @ np.c_[corner, corner + 2.15 * np.eye(3)[:, [k]]])), label=shorten(name, 28)
+        )
         for k, name in enumerate(names)
     ]
     curves = [Curve("stem", *(view @ stalks)), Curve("mesh", *(view @ mesh)), *axes]

@@ -137,9 +137,9 @@ class Dashboard:
         self.page.get_by_role("listbox").get_by_role("option", name=name, exact=True).click()
         self.page.locator("h1").click()
 
-    def upload(self, path):
+    def upload(self, path, button="Upload file"):
         with self.page.expect_file_chooser() as chooser:
-            self.press("Upload file")
+            self.press(button)
         chooser.value.set_files(path)
 
     def download(self, start):

@@ -98,3 +98,20 @@ def test_changes_of_sign_and_significance_are_named(classic):
     fit = fitlens.fit(classic("stars.csv"), "log.light ~ log.Te")
     found = changes(fit.coefficients, fit.without([11, 20, 30, 34]).coefficients)
     assert found["log.Te"] == ["sign flipped", "now significant"]
+
+
+def test_a_histograms_bars_count_their_rows(duncan):
+    bars = trace(draw(Scene(fitlens.fit(duncan, "prestige ~ income")), "distribution"), "band")
+    corners = np.array([bars["x"], bars["y"]], float).reshape(2, -1, 6)
+    left, right, height = corners[0, :, 0], corners[0, :, 2], corners[1, :, 1]
+    assert list(height) == [
+        duncan.prestige.between(a, b, "left").sum() for a, b in zip(left, right, strict=True)
+    ]
+
+
+def test_each_groups_curve_and_band_are_its_predictions(duncan):
+    fit = fitlens.fit(duncan, "prestige ~ poly(income, 2) + type + education")
+    curves = [curve for curve in draw(Scene(fit), "curve").points.plot.curves if curve.group == 1]
+    band, line, low, _ = curves
+    expected = fitlens.predict(fit, {"income": line.x, "type": "prof", "education": duncan.education.mean()})
+    np.testing.assert_allclose([line.y, band.y[:60], low.y], expected[["fit", "upper", "prediction_lower"]].T)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from fitlens.analysis import Analysis
 from fitlens.export.report import report
@@ -18,6 +19,15 @@ class Download:
     make: Callable[[Analysis], bytes]
 
 
+def _workbook(analysis: Analysis) -> bytes:
+    return as_xlsx(scene(analysis).fit, analysis.reasons, errors=analysis.errors, level=analysis.level)
+
+
+def _script(language: str, analysis: Analysis) -> bytes:
+    fit = scene(analysis).fit
+    return script_bundle(fit, language, analysis.reasons, errors=analysis.errors, level=analysis.level)
+
+
 DOWNLOADS = {
     "report": Download(
         "Report (HTML)", "-report.html", lambda a: report(scene(a), a.source.name, a.reasons).encode()
@@ -25,14 +35,8 @@ DOWNLOADS = {
     "csv": Download(
         "Data with diagnostics (CSV)", "-diagnostics.csv", lambda a: as_csv(scene(a).fit, a.reasons)
     ),
-    "xlsx": Download(
-        "Data with diagnostics (Excel)", "-diagnostics.xlsx", lambda a: as_xlsx(scene(a).fit, a.reasons)
-    ),
-    "python": Download(
-        "Python script, with its data",
-        "-python.zip",
-        lambda a: script_bundle(scene(a).fit, "python", a.reasons),
-    ),
-    "r": Download("R script, with its data", "-r.zip", lambda a: script_bundle(scene(a).fit, "r", a.reasons)),
+    "xlsx": Download("Data with diagnostics (Excel)", "-diagnostics.xlsx", _workbook),
+    "python": Download("Python script, with its data", "-python.zip", partial(_script, "python")),
+    "r": Download("R script, with its data", "-r.zip", partial(_script, "r")),
     "analysis": Download("Save the analysis, with its data", ".fitlens", save),
 }

@@ -10,8 +10,10 @@ from scipy import special
 
 from fitlens.errors import InputError
 from fitlens.export.spreadsheet import FORMULA
+from fitlens.inference.coefficients import ERRORS, usual_lags
 from fitlens.model.fit import Fit
-from fitlens.words import MINUS, find, number, p_value
+from fitlens.model.structure import method
+from fitlens.words import MINUS, count, find, number, p_value
 
 WIDTH = 4  # columns for each fit
 LATEX = {
@@ -23,6 +25,7 @@ LATEX = {
     "^": r"\textasciicircum{}",
     "×": r"$\times$",
     "²": "$^2$",
+    "ρ": r"$\rho$",
     "∞": r"$\infty$",
     "–": "--",
     MINUS: "$-$",
@@ -37,16 +40,23 @@ class _Grid:
     headings: list[str]
     coefficients: list[list[str]]
     summary: list[list[str]]
+    notes: list[str]
 
     def rows(self) -> list[list[str]]:
         return [self.headings, *self.coefficients, *self.summary]
 
 
-def paper_table(tables: Mapping[str, tuple[Fit, pd.DataFrame]], style: str, *, level: float = 0.95) -> str:
+def paper_table(
+    tables: Mapping[str, tuple[Fit, pd.DataFrame]],
+    style: str,
+    *,
+    level: float = 0.95,
+    errors: str | None = None,
+) -> str:
     """One block of columns for each named fit, in the style "html", "markdown", "latex" or "tsv".
 
     Intervals at `level` are worked out from each table's estimates and standard errors, with the fit's
-    residual degrees of freedom.
+    residual degrees of freedom. `errors` is their kind, for the footnote to name.
     """
     write = STYLES[find(style, STYLES, "style")]
     if not 0 < level < 1:
@@ -69,7 +79,21 @@ def paper_table(tables: Mapping[str, tuple[Fit, pd.DataFrame]], style: str, *, l
         for name in summaries[0]
     ]
     headings = ["Term", *["Estimate", "SE", f"{100 * level:g}% CI", "p"] * len(tables)]
-    return write(_Grid([_line(title) for title in tables], headings, coefficients, summary))
+    notes = _notes({title: fit for title, (fit, _) in tables.items()}, level, errors)
+    return write(_Grid([_line(title) for title in tables], headings, coefficients, summary, notes))
+
+
+def _notes(fits: Mapping[str, Fit], level: float, errors: str | None) -> list[str]:
+    """How the fits were made: once if they are alike, else for each."""
+    kind = errors and find(errors.replace("-", "_"), ERRORS, "kind of standard error")
+
+    def describe(fit: Fit) -> str:
+        lags = f" ({count(usual_lags(fit), 'lag')})" if kind == "newey_west" else ""
+        return f"{method(fit.design)}." + (f" {ERRORS[kind]} standard errors{lags}." if kind else "")
+
+    ways = {title: describe(fit) for title, fit in fits.items()}
+    lines = set(ways.values()) if len(set(ways.values())) == 1 else map(": ".join, ways.items())
+    return [*map(_line, lines), f"CI: {100 * level:g}% confidence interval, from the t distribution."]
 
 
 def _block(fit: Fit, table: pd.DataFrame, level: float) -> dict[str, list[str]]:
@@ -114,6 +138,14 @@ def _html(grid: _Grid) -> str:
             h.thead[h.tr[h.td, titles], h.tr[headings]],
             h.tbody[map(row, grid.coefficients)],
             h.tbody[row(grid.summary[0], f"border-top:{rule};"), map(row, grid.summary[1:])],
+            h.tfoot[
+                h.tr[
+                    h.td(
+                        colspan=len(grid.headings),
+                        style=f"border-top:{rule};font-size:smaller;white-space:normal;{pad}left",
+                    )[" ".join(grid.notes)]
+                ]
+            ],
         ]
     )
 
@@ -129,7 +161,8 @@ def _markdown(grid: _Grid) -> str:
     titles = _spread([escape(title) for title in grid.titles])
     rows = [[escape(row[0]), *row[1:]] for row in grid.rows()]
     alignment = [":--", *["--:"] * (len(titles) - 1)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [titles, alignment, *rows])
+    table = "".join(f"| {' | '.join(row)} |\n" for row in [titles, alignment, *rows])
+    return f"{table}\n{escape(' '.join(grid.notes))}\n"
 
 
 def _latex(grid: _Grid) -> str:
@@ -151,6 +184,10 @@ def _latex(grid: _Grid) -> str:
         r"\midrule",
         *map(row, grid.summary),
         r"\bottomrule",
+        *(
+            rf"\multicolumn{{{len(grid.headings)}}}{{l}}{{\footnotesize {note.translate(escapes)}}} \\"
+            for note in grid.notes
+        ),
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
@@ -164,6 +201,7 @@ def _tsv(grid: _Grid) -> str:
         return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
     rows = [[escape(row[0]), *(cell.replace(MINUS, "-") for cell in row[1:])] for row in grid.rows()]
+    rows += [[escape(note)] for note in grid.notes]
     return "".join("\t".join(row) + "\n" for row in [_spread([escape(t) for t in grid.titles]), *rows])
 
 

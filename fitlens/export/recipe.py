@@ -6,18 +6,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitlens.data.columns import Kind, kind
 from fitlens.errors import InputError
 from fitlens.export.cells import fresh, holds, is_text, numbers, plain_columns
+from fitlens.inference.coefficients import ERRORS, coefficients
+from fitlens.model.correlation import Autoregression
+from fitlens.model.design import Design
 from fitlens.model.fit import Fit
 from fitlens.model.syntax import Node
 from fitlens.model.variables import FACTORS, Evaluator, Factor
-from fitlens.words import count, listing
+from fitlens.words import count, find, listing
 
 LINE = 100
+COVARIANCE = "covariance.csv"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +34,23 @@ class Recipe:
     missing: str  # what marks missing text in it
     kinds: dict[str, Kind]  # of the columns that the model reads
     excluded: dict[str, list[int]]  # by reason
+    errors: str
+    level: float
+    step: str | None  # its column of steps in time, for AR(1) errors
+    place: str | None  # its column of places in order, for Newey-West errors
+
+    @property
+    def design(self) -> Design:
+        """Before any transformation, which may drop the first row."""
+        return self.fit.design.plain or self.fit.design
 
     @property
     def incomplete(self) -> bool:
-        return bool((~self.fit.used & ~self.fit.is_excluded).any())
+        return bool((~self.design.usable & ~self.fit.is_excluded).any())
+
+    @property
+    def heading(self) -> str:
+        return f"{ERRORS[self.errors]} standard errors and {100 * self.level:g}% intervals"
 
     @property
     def triangle(self) -> np.ndarray:
@@ -58,7 +76,7 @@ class Recipe:
 
     def level_values(self, variable: Node) -> np.ndarray:
         """The number behind each level of factor(x)."""
-        design, used = self.fit.design, self.fit.used
+        design, used = self.design, self.design.usable & ~self.fit.is_excluded
         factor = design.variables[variable]
         assert isinstance(factor, Factor)
         values = np.empty(len(factor.levels))
@@ -85,7 +103,7 @@ class Recipe:
         ]
 
     def incomplete_note(self) -> list[str]:
-        left_out = self.fit.design.left_out
+        left_out = self.design.left_out
         why = listing([f"{reason} ({count(int(rows.sum()), 'row')})" for reason, rows in left_out.items()])
         return comment(f"Leave out the rows that cannot be used: {why}.")
 
@@ -103,12 +121,12 @@ class Recipe:
         return comment(f"Not estimable, being determined by earlier columns: {names}") if names else []
 
 
-def recipe(fit: Fit, reasons: Mapping[Any, str]) -> Recipe:
+def recipe(fit: Fit, reasons: Mapping[Any, str], errors: str, level: float) -> Recipe:
     design, index = fit.design, fit.data.index
-    if design.whitening is not None:
+    errors = find(errors.replace("-", "_"), ERRORS, "kind of standard error")
+    if coefficients(fit, level, errors).std_error.isna().any():
         raise InputError(
-            "A script cannot reproduce a fit with correlated errors. Choose ordinary or weighted least squares, "
-            "or save the analysis instead."
+            "HC3 standard errors are undefined when a row has leverage 1. Choose another kind, or exclude it."
         )
     table = plain_columns(fit.data)
     kinds = {name: kind(fit.data[name]) for name in fit.formula.columns}
@@ -126,6 +144,16 @@ def recipe(fit: Fit, reasons: Mapping[Any, str]) -> Recipe:
     if weights is not None:
         kinds[weights] = "number"
 
+    step = place = None
+    if isinstance(ar1 := design.whitening, Autoregression):
+        step, times = fresh("step", table), np.full(len(index), np.nan)
+        times[ar1.rows] = np.r_[1, ar1.gaps].cumsum()
+        table[step], kinds[step] = numbers(times), "number"
+    if errors == "newey_west":
+        place, order = fresh("place", table), design.structure.order
+        keys = pd.factorize(fit.data[order], sort=True)[0] if order else np.arange(len(index))
+        table[place], kinds[place] = pa.array(keys.argsort(kind="stable").argsort() + 1), "number"
+
     numbered = index.dtype.kind in "iu" and index.is_unique
     rows, row = index.to_numpy() if numbered else np.arange(1, len(index) + 1), fresh("row", table)
     excluded: dict[str, list[int]] = {}
@@ -134,7 +162,8 @@ def recipe(fit: Fit, reasons: Mapping[Any, str]) -> Recipe:
         excluded.setdefault(reason if numbered else f"{label}: {reason}".removesuffix(": "), []).append(
             number
         )
-    return Recipe(fit, {row: pa.array(rows), **table}, row, weights, missing, kinds, excluded)
+    table = {row: pa.array(rows), **table}
+    return Recipe(fit, table, row, weights, missing, kinds, excluded, errors, level, step, place)
 
 
 def comment(text: str, indent: str = "") -> list[str]:

@@ -1,4 +1,4 @@
-"""An analysis and its table in one file: a zip of JSON and Parquet. docs/exports.md gives the format."""
+"""An analysis and its tables in one file: a zip of JSON and Parquet. docs/exports.md gives the format."""
 
 import io
 import json
@@ -20,7 +20,7 @@ from fitlens.errors import InputError
 from fitlens.limits import enforce
 
 SUFFIX = ".fitlens"
-VERSION = 1
+VERSION = 2  # a file without a covariance matrix is still version 1
 MANIFEST, DATA = "analysis.json", "data.parquet"
 NAME = "The saved analysis"
 NEWER = f"{NAME} comes from a newer version of fitlens. Upgrade fitlens to open it."
@@ -37,32 +37,36 @@ class Column(Value):
 
 def save(analysis: Analysis) -> bytes:
     """The analysis with its table as it was read, before any change of type or base level."""
-    from pyarrow import parquet
-
     data = workspace.table(analysis.source).data
-    # The key would let its holder read the upload on this server. Without the defaults, a file that uses
+    # A key would let its holder read the upload on this server. Without the defaults, a file that uses
     # no later feature still opens in an earlier fitlens.
     settings = analysis.model_dump(mode="json", exclude_defaults=True, exclude={"source": {"key"}})
-    columns = [_describe(values).model_dump(exclude_none=True) for _, values in data.items()]
-    manifest = {"format": "fitlens", "version": VERSION, "analysis": settings, "columns": columns}
-    table, file = io.BytesIO(), io.BytesIO()
-    plain = data.astype({column["name"]: "str" for column in columns if "levels" in column})
-    arrow = pa.Table.from_pandas(plain, preserve_index=False).replace_schema_metadata()
-    parquet.write_table(arrow, table, compression="zstd")
+    members: dict[Source, str] = {}
+    for model, fields in zip([analysis, *analysis.scenarios.values()], _models(settings), strict=True):
+        if source := model.covariance:
+            member = members.setdefault(source, f"covariance{len(members) + 1}.parquet")
+            fields["covariance"] = {"name": source.name, "member": member}
+    file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
+        manifest = {"format": "fitlens", "version": VERSION if members else 1, "analysis": settings}
+        manifest["columns"] = _write_table(archive, DATA, data)
+        if members:
+            manifest["covariances"] = {
+                member: _write_table(archive, member, workspace.covariance(source, len(data)))
+                for source, member in members.items()
+            }
         archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1), zipfile.ZIP_DEFLATED)
-        archive.writestr(DATA, table.getbuffer())
     return file.getvalue()
 
 
 def load(stream: IO[bytes], owner: str) -> Analysis:
-    """Put a saved file's table in `owner`'s store, and return its analysis, which points there."""
+    """Put a saved file's tables in `owner`'s store, and return its analysis, which points there."""
     with tempfile.TemporaryFile(dir=store.root()) as file:  # a request's body cannot seek
         while chunk := stream.read(store.MB):
             file.write(chunk)
             store.check_size(NAME, file.tell())
         try:
-            analysis, data = _unpack(file)
+            analysis, data, matrices = _unpack(file)
         except InputError:
             raise
         except Exception as error:  # damage makes parsers raise anything
@@ -70,10 +74,36 @@ def load(stream: IO[bytes], owner: str) -> Analysis:
                 f"This is not a saved fitlens analysis, or it is damaged. Choose a {SUFFIX} file, or save it again."
             ) from error
     workspace.mask(analysis.excluded_rows, len(data))
-    name = analysis.source.name
+
+    def stored(source: Source, frame: pd.DataFrame) -> Source:
+        key = store.put_table(Table(frame, notes=(READY,)), source.name, owner)
+        return Source(key=key, name=source.name)
+
+    sources = {source: stored(source, matrix) for source, matrix in matrices.items()}
     return analysis.but(
-        source=Source(key=store.put_table(Table(data, notes=(READY,)), name, owner), name=name)
+        source=stored(analysis.source, data),
+        covariance=analysis.covariance and sources[analysis.covariance],
+        scenarios={
+            name: model.model_copy(update={"covariance": model.covariance and sources[model.covariance]})
+            for name, model in analysis.scenarios.items()
+        },
     )
+
+
+def _models(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    return [settings, *settings.get("scenarios", {}).values()]
+
+
+def _write_table(archive: zipfile.ZipFile, member: str, data: pd.DataFrame) -> list[dict[str, Any]]:
+    """Returns the description of its columns."""
+    from pyarrow import parquet
+
+    columns = [_describe(values).model_dump(exclude_none=True) for _, values in data.items()]
+    plain = data.astype({column["name"]: "str" for column in columns if "levels" in column})
+    arrow, content = pa.Table.from_pandas(plain, preserve_index=False), io.BytesIO()
+    parquet.write_table(arrow.replace_schema_metadata(), content, compression="zstd")
+    archive.writestr(member, content.getbuffer())
+    return columns
 
 
 def _describe(values: pd.Series) -> Column:
@@ -83,7 +113,7 @@ def _describe(values: pd.Series) -> Column:
     )
 
 
-def _unpack(file: IO[bytes]) -> tuple[Analysis, pd.DataFrame]:
+def _unpack(file: IO[bytes]) -> tuple[Analysis, pd.DataFrame, dict[Source, pd.DataFrame]]:
     with zipfile.ZipFile(file) as archive:
         manifest = json.loads(_member(archive, MANIFEST))
         if manifest["format"] != "fitlens" or manifest["version"] < 1:
@@ -91,15 +121,28 @@ def _unpack(file: IO[bytes]) -> tuple[Analysis, pd.DataFrame]:
         if manifest["version"] > VERSION:
             raise InputError(NEWER)
         analysis = _analysis(manifest["analysis"])
-        columns = TypeAdapter(list[Column]).validate_python(manifest["columns"])
-        table = _read_parquet(_member(archive, DATA))
+        data, matrices, size = _read_table(archive, DATA, manifest["columns"]), {}, 0
+        for model in [analysis, *analysis.scenarios.values()]:
+            if (source := model.covariance) and source not in matrices:
+                matrices[source] = _read_table(archive, source.key, manifest["covariances"][source.key])
+                _check_unpacked(size := size + int(matrices[source].memory_usage(deep=True).sum()))
+    return analysis, data, matrices
+
+
+def _read_table(archive: zipfile.ZipFile, member: str, described: object) -> pd.DataFrame:
+    columns = TypeAdapter(list[Column]).validate_python(described)
+    table = _read_parquet(_member(archive, member))
     data = {c.name: _restore(c, values) for c, values in zip(columns, table.columns, strict=True)}
     if list(data) != table.column_names or not len(table):
         raise ValueError("the table is not the one described")
-    return analysis, pd.DataFrame(data, copy=False).set_axis(pd.RangeIndex(1, len(table) + 1))
+    return pd.DataFrame(data, copy=False).set_axis(pd.RangeIndex(1, len(table) + 1))
 
 
 def _analysis(settings: dict[str, Any]) -> Analysis:
+    """Until it is stored, a covariance matrix has its member of the zip for a key."""
+    for fields in _models(settings):
+        if matrix := fields.get("covariance"):
+            matrix["key"] = matrix.pop("member")
     try:
         return Analysis.model_validate({**settings, "source": {**settings["source"], "key": ""}})
     except ValidationError as error:

@@ -4,6 +4,7 @@ differently from R, and they evaluate the text of a formula."""
 import numpy as np
 
 from fitlens.export.recipe import Recipe, arithmetic, literal, paragraphs
+from fitlens.export.script_errors import python_newey_west, python_r_squared, python_whiten
 from fitlens.model.design import Column
 from fitlens.model.syntax import Node
 from fitlens.model.variables import Factor
@@ -30,6 +31,7 @@ def python_script(steps: Recipe) -> str:
         _read(steps),
         _exclude(steps),
         _complete(steps),
+        python_whiten(steps),
         _design(steps),
         _fit(steps),
     )
@@ -137,22 +139,36 @@ def _number(steps: Recipe, node: Node, outermost: bool = False) -> str:
 
 
 def _fit(steps: Recipe) -> list[str]:
-    intercept = steps.fit.formula.intercept
-    model, weights = ("OLS", "") if steps.weights is None else ("WLS", f"weights={_column(steps.weights)}, ")
-
-    def fitting(x: str) -> list[str]:
-        return [*steps.weights_note(), f"result = sm.{model}(y, {x}, {weights}hasconst={intercept}).fit()"]
-
-    if np.linalg.cond(steps.triangle) < ILL_CONDITIONED:
-        return [*fitting("X"), "print(result.summary())"]
+    intercept, whitened = steps.fit.formula.intercept, steps.fit.design.whitening is not None
+    rescaled = not np.linalg.cond(steps.triangle) < ILL_CONDITIONED
+    lines, x, alpha = [], "X", f"alpha={1 - steps.level:.12g}"
+    if rescaled:
+        x = "(X - centre) / spread" if intercept else "X / spread"
+        lines = [
+            "# These columns would cost statsmodels its accuracy, so fit them rescaled and convert back.",
+            *(["centre = X.mean()", "centre.iloc[0] = 0  # the intercept"] if intercept else []),
+            f"spread = {'(X - centre)' if intercept else 'X'}.abs().max()",
+            "back = np.diag(1 / spread)",
+            *(["back[0] -= (centre / spread).to_numpy()"] if intercept else []),
+        ]
+    if whitened:
+        model = f"OLS(whiten(y), whiten({x}), hasconst=False)"
+    elif steps.weights is None:
+        model = f"OLS(y, {x}, hasconst={intercept})"
+    else:
+        model = f"WLS(y, {x}, weights={_column(steps.weights)}, hasconst={intercept})"
+    options = 'cov_type="HC3", use_t=True' if steps.errors == "hc3" else ""
+    lines += [*steps.weights_note(), f"result = sm.{model}.fit({options})"]
+    if not (rescaled or whitened or steps.place):
+        return [*lines, f"print(result.summary({alpha}))"]
+    test = f"{'back' if rescaled else 'np.eye(X.shape[1])'}{', cov_p=robust' if steps.place else ''}"
+    r_squared = "r_squared" if whitened else "result.rsquared"
     return [
-        "# These columns would cost statsmodels its accuracy, so fit them rescaled and convert back.",
-        *(["centre = X.mean()", "centre.iloc[0] = 0  # the intercept"] if intercept else []),
-        f"spread = {'(X - centre)' if intercept else 'X'}.abs().max()",
-        *fitting("(X - centre) / spread" if intercept else "X / spread"),
-        "back = np.diag(1 / spread)",
-        *(["back[0] -= (centre / spread).to_numpy()"] if intercept else []),
-        "coefficients = result.t_test(back).summary_frame(xname=list(X))",
-        "print(result.summary().tables[0])",
+        *lines,
+        *(python_r_squared(steps) if whitened else []),
+        *(python_newey_west(steps) if steps.place else []),
+        f"coefficients = result.t_test({test}).summary_frame(xname=list(X), {alpha})",
+        f'print("{steps.heading}")',
         "print(coefficients.to_string())",
+        f'print(f"n = {{result.nobs:.0f}}  s = {{result.scale**0.5:.7g}}  R-squared = {{{r_squared}:.7g}}")',
     ]

@@ -10,6 +10,7 @@ import numpy as np
 
 from fitlens.export.cells import fresh
 from fitlens.export.recipe import LINE, Recipe, arithmetic, comment, items, paragraphs
+from fitlens.export.script_errors import r_refit, r_results, r_whiten
 from fitlens.model.design import Column
 from fitlens.model.formula import write_formula
 from fitlens.model.syntax import Node
@@ -20,6 +21,7 @@ RESERVED = r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf
 UNSAFE = r"\.+\d*|[\w.]*\(.*\)|.*[`\\].*|.{200,}| .*|.* "
 HELPERS = {"logit": "logit <- function(p) log(p / (1 - p))", "center": "center <- function(x) x - mean(x)"}
 NEARLY_ALIASED = 1e-6  # lm() drops a column at 1e-7
+FINE = "tol = 1e-15"
 
 
 def r_script(steps: Recipe) -> str:
@@ -48,6 +50,10 @@ def _enclosed(start: str, lines: list[str], end: str = ")") -> list[str]:
 class _Writer:
     def __init__(self, steps: Recipe) -> None:
         self.steps, self.fit = steps, steps.fit
+        triangle = steps.triangle
+        self.delicate = bool(
+            np.min(np.abs(np.diag(triangle)) / np.linalg.norm(triangle, axis=0)) < NEARLY_ALIASED
+        )
         self.renamed: dict[str, str] = {}
         for name in steps.kinds:
             if not name.isprintable() or re.fullmatch(UNSAFE, name):
@@ -63,7 +69,10 @@ class _Writer:
             self.exclude(),
             self.convert(),
             self.complete(),
+            r_whiten(steps),
             self.model(),
+            r_refit(steps, [FINE] * self.delicate),
+            r_results(steps),
         )
 
     def symbol(self, name: str) -> str:
@@ -119,22 +128,21 @@ class _Writer:
         return [*steps.incomplete_note(), f"data <- subset(data, {joint.join(tests)})"]
 
     def model(self) -> list[str]:
-        steps, formula, triangle = self.steps, self.fit.formula, self.steps.triangle
+        steps, formula = self.steps, self.fit.formula
         options = [] if steps.weights is None else [f"weights = {self.symbol(steps.weights)}"]
         notes = [*steps.weights_note(), *steps.aliased_note()]
-        delicate = np.min(np.abs(np.diag(triangle)) / np.linalg.norm(triangle, axis=0)) < NEARLY_ALIASED
-        if delicate:
+        if self.delicate:
             notes.append("# At its usual tolerance, lm() might drop a column that can be estimated.")
-            options.append("tol = 1e-15")
+            options.append(FINE)
         response = self.number(formula.response)
-        if self.formula_serves() and not (delicate and self.fit.aliased):
+        if self.formula_serves() and not (self.delicate and self.fit.aliased):
             terms = [":".join(map(self.variable, term)) for term in formula.terms]
             text = write_formula(response, terms, formula.intercept)
             if len(text) > LINE:
                 text = write_formula(
                     response, [" +\n        ".join(terms)] if terms else [], formula.intercept
                 )
-            return [*notes, *_call("model <- lm(", [text, "data = data", *options]), "print(summary(model))"]
+            return [*notes, *_call("model <- lm(", [text, "data = data", *options])]
 
         x, columns = (
             fresh("X", [*steps.table, *self.renamed.values()]),
@@ -150,7 +158,6 @@ class _Writer:
             *notes,
             *_call("model <- lm(", [text, "data = data", *options]),
             *_call("names(model$coefficients) <- c(", [_text(column.name) for column in self.fit.columns]),
-            "print(summary(model))",
         ]
 
     def formula_serves(self) -> bool:

@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 from fitlens.diagnostics.annotated import diagnostics
 from fitlens.errors import InputError
 from fitlens.export.cells import fresh, holds, is_text, numbers, plain, plain_columns, write_csv
+from fitlens.inference.coefficients import ERRORS, coefficients
 from fitlens.model.fit import Fit
-from fitlens.words import shorten
+from fitlens.model.structure import method
+from fitlens.words import find, shorten
 
 FORMULA = r"^( *[=+\-@]|[\t\r\n])"  # how a cell starts that a spreadsheet might calculate
 MOST_CELLS = 3_000_000  # xlsx is written a cell at a time
@@ -42,12 +44,14 @@ def _csv(columns: Mapping[str, pa.Array]) -> bytes:
     return write_csv(columns, _inert(pa.array(list(columns))).to_pylist(), codecs.BOM_UTF8)
 
 
-def as_xlsx(fit: Fit, reasons: Mapping[Any, str]) -> bytes:
-    """A workbook with the sheets Data and Coefficients."""
+def as_xlsx(fit: Fit, reasons: Mapping[Any, str], *, errors: str = "classical", level: float = 0.95) -> bytes:
+    """A workbook with the sheets Data and Coefficients, which names its kind of errors and its level."""
     import xlsxwriter
 
     _check_size(len(fit.data), fit.data.shape[1] + diagnostics(fit).shape[1] + len(fit.columns) + 2)
-    table = fit.coefficients.reindex([column.name for column in fit.design.columns])
+    errors = find(errors.replace("-", "_"), ERRORS, "kind of standard error")
+    table = coefficients(fit, level, errors).reindex([column.name for column in fit.design.columns])
+    table = table.assign(level=level, errors=ERRORS[errors], method=method(fit.design))
     sheets = {
         "Data": _columns(fit, reasons),
         "Coefficients": plain_columns(table.reset_index(names="coefficient")),

@@ -35,6 +35,18 @@ def test_the_level_sets_the_interval_and_its_heading(duncan):
         paper_table(blocks(All=fit), "tsv", level=95)
 
 
+@pytest.mark.parametrize("style", ["html", "markdown", "latex", "tsv"])
+def test_the_footnote_names_the_method_errors_and_level(duncan, style):
+    fit = fitlens.fit(duncan, "prestige ~ income")
+    alike = paper_table(blocks(A=fit, B=fit.without([6])), style, level=0.9, errors="hc3")
+    assert alike.count("Ordinary least squares. HC3 standard errors.") == 1
+    assert "CI: 90" in alike
+    serial = fitlens.fit(duncan, "prestige ~ income", ar1="prais-winsten")
+    unlike = paper_table(blocks(A=fit, B=serial), style, errors="newey_west")
+    assert "A: Ordinary least squares. Newey-West standard errors (3 lags)." in unlike
+    assert "B: AR(1) errors by Prais-Winsten" in unlike
+
+
 def test_a_coefficient_that_one_fit_lacks(duncan):
     fit = fitlens.fit(duncan, "prestige ~ type")
     rows = cells(paper_table(blocks(A=fit, B=fit.without(duncan.index[duncan.type == "wc"])), "tsv"))

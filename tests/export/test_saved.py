@@ -72,6 +72,32 @@ def test_it_opens_whole_on_another_machine(tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(reread.data, DATA)
 
 
+def test_covariance_matrices_travel_and_no_key_does(tmp_path, monkeypatch):
+    def upload(rho, name, labelled):
+        matrix = pd.DataFrame(rho ** abs(np.subtract.outer(range(45), range(45))))
+        text = matrix.rename(index="r{}".format, columns="r{}".format).to_csv(header=labelled, index=labelled)
+        return Source(key=store.put(io.BytesIO(text.encode()), name, "ann"), name=name)
+
+    def estimates(analysis):
+        models = [analysis, *(analysis.but(**dict(model)) for model in analysis.scenarios.values())]
+        return [workspace.scene(model).fit.coefficients.to_numpy() for model in models]
+
+    bare, labelled = upload(0.5, "bare.csv", False), upload(0.8, "labelled.csv", True)
+    sources = {"Same": bare, "Other": labelled, "None": None}
+    scenarios = {name: Scenario(formula="prestige ~ income", covariance=v) for name, v in sources.items()}
+    before = example("duncan").but(covariance=bare, scenarios=scenarios)
+    content, expected = save(before), estimates(before)
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    assert len(archive.namelist()) == 4
+    for secret in ('"key"', bare.key, labelled.key):
+        assert not any(secret.encode() in archive.read(member) for member in archive.namelist())
+    monkeypatch.setenv("FITLENS_STORE", str(tmp_path / "elsewhere"))
+    after = load(io.BytesIO(content), "bob")
+    np.testing.assert_equal(estimates(after), expected)
+    assert after.scenarios["Other"].covariance.name == "labelled.csv"
+    assert load(io.BytesIO(save(after)), "bob") == after
+
+
 def test_a_version_1_file_opens_whole():
     assert_whole(load(io.BytesIO(FROZEN.read_bytes()), "bob"))
 
@@ -87,10 +113,12 @@ def test_the_examples(name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(version=2), "newer version"),
+        (lambda m: m.update(version=3), "newer version"),
         (lambda m: m["analysis"].update(invented_later=1), "newer version"),
         (lambda m: m.update(format="other"), "damaged"),
         (lambda m: m["analysis"].pop("formula"), "damaged"),
+        (lambda m: m["analysis"].update(covariance={"name": "v.csv", "key": "duncan"}), "damaged"),
+        (lambda m: m["analysis"].update(covariance={"name": "v.csv", "member": "absent"}), "damaged"),
         (lambda m: m["columns"].pop(), "damaged"),
         (lambda m: m["columns"][3]["levels"].pop(), "damaged"),
         (lambda m: m["analysis"].update(excluded=[{"rows": [9]}]), "does not have"),

@@ -15,8 +15,8 @@ from fitlens.model.syntax import quote
 from fitlens.model.variables import FUNCTIONS
 
 REPORT = (
-    "source('analysis.R'); table <- coef(summary(model)); "
-    "write(sprintf('%.17g', c(t(table[, 1:2]), summary(model)$r.squared, nobs(model))), 'answer.txt')"
+    "source('analysis.R'); if (!exists('r_squared')) r_squared <- summary(model)$r.squared; "
+    "write(sprintf('%.17g', c(t(coefficients), r_squared, nobs(model))), 'answer.txt')"
 )
 NAMES = [
     "price ($)", "it's", 'say "so"', "back`tick", "소득", "class", "1", "Intercept", "row", "a\\b", "two\nlines",
@@ -26,28 +26,39 @@ LEVELS = ["NA", "None", "007", "서울", 'a "b"', "it's", "c:\\", "x\r\ny", " z"
 
 
 @pytest.fixture(params=["python", "r"])
-def agree(request, tmp_path, monkeypatch):
-    """Run a fit's script, and check its estimates, standard errors, R2 and n."""
+def agree(request, tmp_path, monkeypatch, capsys):
+    """Run a fit's script, and check its table of coefficients, R2 and n."""
     language = request.param
     if language == "r" and not shutil.which("Rscript"):
         pytest.skip("Rscript is not on PATH")
     monkeypatch.chdir(tmp_path)
 
-    def check(fit, reasons=None, locale="C.UTF-8"):
-        zipfile.ZipFile(io.BytesIO(script_bundle(fit, language, reasons or {}))).extractall()
+    def check(fit, reasons=None, locale="C.UTF-8", errors="classical", level=0.95):
+        bundle = script_bundle(fit, language, reasons or {}, errors=errors, level=level)
+        zipfile.ZipFile(io.BytesIO(bundle)).extractall()
         if language == "python":
             names = runpy.run_path("analysis.py")
             result = names["result"]
-            table = names.get("coefficients", pd.DataFrame({"coef": result.params, "std err": result.bse}))
+            printed, table = capsys.readouterr().out, names.get("coefficients")
+            if table is None:
+                parts = [
+                    result.params,
+                    result.bse,
+                    result.tvalues,
+                    result.pvalues,
+                    result.conf_int(1 - level),
+                ]
+                table = pd.concat(parts, axis=1)
+            assert f"[{(1 - level) / 2:.3g}" in printed or f"{100 * level:g}% intervals" in printed
             assert list(table.index) == list(fit.coefficients.index)
-            answer = [*table[["coef", "std err"]].to_numpy().ravel(), result.rsquared, result.nobs]
+            answer = [*table.to_numpy().ravel(), names.get("r_squared", result.rsquared), result.nobs]
         else:
             command = ["Rscript", "--default-packages=stats,utils", "-e", REPORT]
             run = subprocess.run(command, capture_output=True, env={**os.environ, "LC_ALL": locale})
             assert (run.returncode, run.stderr) == (0, b"")
-            assert b"Std. Error" in run.stdout
+            assert f"{100 * level:g}% intervals".encode() in run.stdout
             answer = np.loadtxt("answer.txt")
-        ours = fit.coefficients[["estimate", "std_error"]].to_numpy().ravel()
+        ours = fitlens.coefficients(fit, level, errors).to_numpy().ravel()
         np.testing.assert_allclose(answer, [*ours, fit.summary.r2, fit.n], rtol=1e-7, atol=1e-12)
 
     return check
@@ -123,9 +134,44 @@ def test_weights_from_a_first_fit(agree, data):
     agree(fitlens.fit(data, "y ~ x + g", "1/fitted^2", exclude=[2]))
 
 
-def test_correlated_errors_are_refused_rather_than_ignored(duncan):
-    with pytest.raises(fitlens.InputError, match="correlated errors"):
-        script(fitlens.fit(duncan, "prestige ~ income", ar1="prais-winsten"), "r", {})
+@pytest.mark.parametrize(
+    ("formula", "method", "order", "errors"),
+    [
+        ("wave ~ x + g + I(2 * x)", "prais-winsten", None, "classical"),
+        ("wave ~ poly(x, 2) + factor(2 * k) + step", "cochrane-orcutt", "month", "newey_west"),
+        ("zigzag ~ 0 + x + only", "one-step", None, "hc3"),
+        ("wave ~ stamp + x", "prais-winsten", "month", "hc3"),
+        ("wave ~ 1", "cochrane-orcutt", None, "newey_west"),
+    ],
+)
+def test_ar1_errors_with_gaps_in_time(agree, data, formula, method, order, errors):
+    t = np.arange(len(data))
+    months = pd.date_range("2000-01-01", periods=len(data) + 5, freq="MS").delete([30, 31, 32, 70, 90])
+    data = data.assign(wave=data.y + np.sin(t / 4), zigzag=data.y + (-1.0) ** t, month=months, step=data.y**9)
+    data.loc[50, "month"] = pd.NaT
+    data = data.sample(frac=1, random_state=0) if order else data
+    fit = fitlens.fit(data, formula, exclude=[1, 20, 21], ar1=method, order=order)
+    assert fit.design.whitening.gaps.max() > 2
+    agree(fit, errors=errors, level=0.9)
+
+
+@pytest.mark.parametrize(
+    ("formula", "errors"), [("y ~ x + g", "classical"), ("y ~ 0 + x", "hc3"), ("y ~ stamp + z", "newey_west")]
+)
+def test_a_covariance_matrix(agree, data, formula, errors):
+    root = np.random.default_rng(1).normal(size=(len(data), 2 * len(data)))
+    fit = fitlens.fit(data[::-1], formula, exclude=[1, 20], covariance=root @ root.T, order="k")
+    agree(fit, errors=errors, level=0.99)
+
+
+@pytest.mark.parametrize("errors", ["classical", "hc3", "newey_west"])
+def test_the_chosen_errors_and_level(agree, data, errors):
+    agree(fitlens.fit(data, "y ~ x + I(2 * x) + g", "w", exclude=[20]), errors=errors, level=0.8)
+
+
+def test_undefined_errors_are_refused(data):
+    with pytest.raises(fitlens.InputError, match="leverage 1"):
+        script(fitlens.fit(data.assign(one=data.index == 30), "y ~ one"), "r", {}, errors="hc3")
 
 
 def test_rows_labelled_with_text(agree, data):

@@ -6,8 +6,11 @@ import pandas as pd
 import pytest
 
 import fitlens
+from fitlens.analysis import example
 from fitlens.export import spreadsheet
+from fitlens.export.downloads import DOWNLOADS
 from fitlens.export.spreadsheet import as_csv, as_xlsx
+from fitlens.workspace import scene
 
 TEXTS = ["=1+1", "+1", "-x", "@SUM(A1)", "\tx", "서울", "<r>a & b</r>", "https://example.org"]
 
@@ -52,8 +55,17 @@ def test_xlsx_holds_text_dates_and_coefficients(fit):
     columns = {head: cells for head, *cells in book["Data"].iter_cols(values_only=True)}
     assert columns["=head"][:8] == TEXTS
     assert [str(day) for day in columns["day"][:3]] == ["2024-02-29 00:00:00", "1850-01-01", "None"]
-    rows = {name: values for name, *values in book["Coefficients"].iter_rows(min_row=2, values_only=True)}
+    rows = {name: values[:6] for name, *values in book["Coefficients"].iter_rows(min_row=2, values_only=True)}
     assert rows == {**fit.coefficients.T.to_dict("list"), "row": [None] * 6}
+
+
+def test_the_download_follows_the_chosen_errors_and_level():
+    analysis = example("duncan").but(errors="hc3", level=0.9)
+    content = io.BytesIO(DOWNLOADS["xlsx"].make(analysis))
+    sheet = pd.read_excel(content, "Coefficients", index_col=0, engine="openpyxl")
+    expected = fitlens.coefficients(scene(analysis).fit, 0.9, "hc3")
+    np.testing.assert_array_equal(sheet[list(expected)], expected)
+    assert (set(sheet.errors), set(sheet.level)) == ({"HC3"}, {0.9})
 
 
 @pytest.mark.parametrize("bound", ["MOST_CELLS", "EXCEL_ROWS", "EXCEL_COLUMNS", "EXCEL_TEXT"])

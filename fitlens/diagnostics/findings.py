@@ -87,6 +87,8 @@ def _diagnose(fit: Fit, rest: Fit, positions: np.ndarray, aside: np.ndarray, ord
         second = shape.curves(again, rho if correlated and whole is None else 0)
         curve = curve if any(pattern.adjusted < SUPPORT for pattern in second) else None
 
+    if fit.design.structure.ar1 and (len(aside) or curve):  # these distort rho, which leaves some behind
+        correlated = False
     adjusted = bool(len(aside)) or (final is not bulk and whole is None)
     found = [wording.autocorrelation(rho, d, p, order, adjusted)] if correlated else []
     found += [wording.curvature(*curve)] if curve else []
@@ -145,6 +147,8 @@ def _rows(
     if len(rows) and diagnosis.gap:
         stays = _clear_of(errors[rows], np.delete(errors, rows).max(), diagnosis.gap) & (errors[rows] > limit)
         rows, t = rows[stays], t[stays]
+    stays = ~suspects.echoes(fit, rows)
+    rows, t = rows[stays], t[stays]
     if len(rows) > 1 and suspects.pull(fit, rows) >= 1:
         hidden = int(np.sum(np.abs(fit.measures.studentized[rows]) < limit))
         if hidden > 1 or len(rows) > 3:

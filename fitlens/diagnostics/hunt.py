@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from fitlens.diagnostics.refits import affordable, exact
 from fitlens.diagnostics.removal import Removals, begin, t_range
 from fitlens.diagnostics.subsets import ZERO, Target, arrange, beam, every, later, promising, swaps
 from fitlens.errors import InputError
@@ -77,7 +78,29 @@ class Hunt:
             width = min(WIDE // (pool.cost * self.limit), WIDEST)
             yield from _between(0.4, 0.6, self._beams(pool, width) if width > 1 else iter(()))
         yield from _between(0.6, 0.7, self._swaps(start))
-        yield from _between(0.7, 1, self._exhaust(start))
+        last = 0.8 if self.fit.design.rows_interact else 1
+        yield from _between(0.7, last, self._exhaust(start))
+        if self.fit.design.rows_interact:
+            yield from _between(last, 1, self._polish(start))
+
+    def _polish(self, start: Removals) -> Iterator[float]:
+        """Where rows interact, updates only guide. Refit without the likeliest single rows, then put back
+        each row that the set can spare."""
+
+        def keep(rows: Rows) -> None:
+            if (refit := exact(self.fit, rows)) and self._reached(refit):
+                self.rows, self.refit = rows, refit
+
+        budget = affordable(self.fit, 40)
+        likeliest = start.pool.positions[np.argsort(self.target.gaps(start)[0], kind="stable")[:budget]]
+        for k, row in enumerate(likeliest.tolist()):
+            if self.limit:
+                keep((row,))
+                yield k / budget / 2
+        for k, row in enumerate(self.rows[::-1][:budget]):
+            if self.refit and self.limit:
+                keep(tuple(other for other in self.rows if other != row))
+                yield (1 + k / budget) / 2
 
     def _bound(self, start: Removals) -> None:
         low, high = t_range(start, self.most)
@@ -204,11 +227,8 @@ class Hunt:
             return False
         refit = self._held(rows)
         if refit and self._reached(refit) and not self.fit.design.suits(refit.used):
-            try:
-                refit = self.fit.excluding(refit.is_excluded)
-            except InputError:
-                refit = None
-        if not (refit and refit.columns == self.fit.columns and self._reached(refit)):
+            refit = exact(self.fit, rows)
+        if not (refit and self._reached(refit)):
             self.rejected.add(frozenset(rows))
             return False
         if start:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from fitlens.diagnostics.refits import affordable, exact
 from fitlens.errors import InputError
 from fitlens.model.core import factorize, one_thread, solve, triangle
 from fitlens.model.fit import Fit, row_mask
@@ -167,28 +168,45 @@ def path(fit: Fit, coefficient: str, rows: Iterable[Hashable], *, alpha: float =
     """The estimate, its 1 - alpha interval and p after removing the first k rows, for k from 0.
 
     NaN once the coefficient is not estimable. center(), scale() and poly() keep the coding they have in
-    `fit`. The rows are added back from the last, since adding, unlike subtracting, loses no digits.
+    `fit`. Where rows interact, the points are exact refits, with straight lines between them on a long path.
     """
     check_alpha(alpha)
-    design, column = fit.design, fit.solution.kept[fit.position(coefficient)]
+    j = fit.position(coefficient)
     labels = [rows] if isinstance(rows, str) or not isinstance(rows, Iterable) else list(rows)
     mask = row_mask(fit.data, labels)
     if mask.sum() < len(labels):
         raise InputError("A row can be removed only once, but one is listed twice.")
     positions = np.flatnonzero(mask)[fit.data.index[mask].get_indexer(pd.Index(labels))]
-    scale, n = fit.factorization.scale, fit.n - int(fit.used[positions].sum())
-    r = factorize(design.matrix, scale * ~mask, fit.factorization).r
-    steps = np.full((len(labels) + 1, 3), np.nan)
-    with one_thread():
-        for k in range(len(labels), -1, -1):
-            steps[k] = _estimate(fit, r, column, n)
-            if k and fit.used[row := positions[k - 1]]:
-                r, n = triangle(np.vstack([r, design.matrix[:, row] * scale[row]])), n + 1
+    steps = (_refitted if fit.design.rows_interact else _updated)(fit, j, positions)
     estimate, error, df = steps.T
     margin = special.stdtrit(df, 1 - alpha / 2) * error
     p = 2 * special.stdtr(df, -np.abs(estimate) / np.where(error > 0, error, np.nan))
     table = {"estimate": estimate, "lower": estimate - margin, "upper": estimate + margin, "p": p}
     return pd.DataFrame(table).rename_axis("removed")
+
+
+def _updated(fit: Fit, j: int, positions: np.ndarray) -> np.ndarray:
+    """The rows are added back from the last, since adding, unlike subtracting, loses no digits."""
+    matrix, scale, n = fit.design.matrix, fit.factorization.scale, fit.n - int(fit.used[positions].sum())
+    stays = np.ones(len(scale), bool)
+    stays[positions] = False
+    r = factorize(matrix, scale * stays, fit.factorization).r
+    steps = np.full((len(positions) + 1, 3), np.nan)
+    with one_thread():
+        for k in range(len(positions), -1, -1):
+            steps[k] = _estimate(fit, r, fit.solution.kept[j], n)
+            if k and fit.used[row := positions[k - 1]]:
+                r, n = triangle(np.vstack([r, matrix[:, row] * scale[row]])), n + 1
+    return steps
+
+
+def _refitted(fit: Fit, j: int, positions: np.ndarray) -> np.ndarray:
+    sizes = np.unique(np.linspace(0, len(positions), max(affordable(fit, 40), 1) + 1).round().astype(int))
+    steps = np.full((len(sizes), 3), np.nan)
+    for step, size in zip(steps, sizes, strict=True):
+        if rest := exact(fit, positions[:size]) if size else fit:
+            step[:] = *rest.coefficients.iloc[j][["estimate", "std_error"]], rest.df_residual
+    return np.column_stack([np.interp(range(len(positions) + 1), sizes, values) for values in steps.T])
 
 
 def _estimate(fit: Fit, r: np.ndarray, column: int, n: int) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ from scipy import special
 
 from fitlens.diagnostics.checks import f_test
 from fitlens.diagnostics.masking import resistant
+from fitlens.diagnostics.refits import affordable, exact
 from fitlens.diagnostics.subfit import sample, weighted_matrix
 from fitlens.errors import InputError
 from fitlens.model.fit import Fit
@@ -65,6 +66,17 @@ def _confirm(fit: Fit, suspects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             return suspects[order], t[order]
         suspects = suspects[clear]
     return np.zeros(0, int), np.zeros(0)
+
+
+def echoes(fit: Fit, rows: np.ndarray) -> np.ndarray:
+    """Which outliers are ordinary once the others are excluded. With correlated errors, a wild value
+    spills into the transformed rows that follow it. The worst-first `rows` are judged while that is cheap."""
+    found = np.zeros(len(rows), bool)
+    if fit.design.whitening is not None and len(rows) > 1:
+        for k in range(min(len(rows), max(affordable(fit, 20), 2))):
+            if rest := exact(fit, np.delete(rows, k)):
+                found[k] = abs(rest.measures.studentized[rows[k]]) < 3
+    return found & ~found.all()
 
 
 def prediction_errors(rest: Fit, positions: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fitlens.data.columns import row_names
+from fitlens.diagnostics.refits import exact
 from fitlens.diagnostics.shape import Pattern
 from fitlens.diagnostics.suspects import refit
 from fitlens.model.fit import Fit
@@ -106,6 +107,10 @@ def collinearity(inflations: dict[str, float]) -> Finding:
 def outlier(fit: Fit, rows: np.ndarray, t: np.ndarray, label: str | None) -> Finding:
     one = len(rows) == 1
     evidence = f"{_names(fit, rows, label)} {'lies' if one else 'lie'} {_far(t)}."
+    if fit.design.whitening is not None and not one:
+        evidence += (
+            " With correlated errors, a run of wild values may show only at its start and just after its end."
+        )
     return _about(fit, rows, "outlier", "An outlier" if one else f"{len(rows):,} outliers", evidence)
 
 
@@ -143,6 +148,8 @@ def _about(fit: Fit, rows: np.ndarray, kind: str, title: str, evidence: str) -> 
     labels, without = fit.data.index[rows].tolist(), f"Without {'it' if len(rows) == 1 else 'them'}"
     if (rest := refit(fit, rows)) is None:
         return Finding(kind, title, evidence, f"{without}, not every coefficient can be estimated.", labels)
+    if fit.design.rows_interact and (rest := exact(fit, rows)) is None:
+        return Finding(kind, title, evidence, f"{without}, this model cannot be fitted.", labels)
     before, after = fit.coefficients, rest.coefficients
     moves = ((after.estimate - before.estimate).abs() / before.std_error).to_numpy()
     first = int(fit.formula.intercept and len(moves) > 1)

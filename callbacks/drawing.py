@@ -39,7 +39,7 @@ class Shown(Value):
     kind: str
     fixed: dict[str, str] = {}
     width: int = Field(ge=100, le=4000)
-    height: int = Field(ge=80, le=3000)
+    height: int = Field(ge=70, le=3000)
     axes: Axes | None = None
 
     @property
@@ -49,7 +49,10 @@ class Shown(Value):
 
 class Gesture(Value):
     panel: str
-    outline: list[Pair] = Field(min_length=1, max_length=5000)  # one point for a click
+    outline: list[Pair] = Field(default=[], max_length=5000)  # one point for a click
+    way: Literal["up", "down", "left", "right"] = "up"  # with no outline, an arrow key
+    row: int | None = Field(default=None, ge=1)  # that the arrow starts from
+    reach: float = Field(default=picking.REACH, gt=0, le=50)
     add: bool = False
 
 
@@ -134,15 +137,24 @@ def hover() -> flask.Response:
     if gesture := screen.gesture:
         drawing = screen.drawing(gesture.panel)
         if len(rows := _reached(drawing, gesture)):
-            text = hover_text(screen.scene, drawing.points.plot, rows[0])
-            return reply({"html": str(text), "at": np.ravel(drawing.frame.place(drawing.points, rows))})
+            text, at = (
+                hover_text(screen.scene, drawing.points.plot, rows[0]),
+                drawing.frame.place(drawing.points, rows),
+            )
+            return reply({"html": str(text), "at": np.ravel(at), "row": rows[0] + 1})
     return reply({})
 
 
 def _reached(drawing: Drawing, gesture: Gesture) -> np.ndarray:
     if len(gesture.outline) > 1:
         return picking.enclosed(drawing.points, drawing.frame, np.array(gesture.outline))
-    row = picking.nearest(drawing.points, drawing.frame, *gesture.outline[0])
+    if gesture.outline:
+        row = picking.nearest(drawing.points, drawing.frame, gesture.outline[0], gesture.reach)
+    else:
+        known = gesture.row is not None and gesture.row <= len(drawing.points.used)
+        row = picking.neighbour(
+            drawing.points, gesture.row - 1 if gesture.row and known else None, gesture.way
+        )
     return np.array([] if row is None else [row], int)
 
 

@@ -32,7 +32,14 @@ def upload() -> flask.Response:
     with suppress(InputError):
         table = workspace.table(source)
         clean = has_numbers(table.data) and not table.notes
-    return reply({"source": source.model_dump(), "clean": clean})
+    wanted = flask.request.args.get("digest")  # of the file that a link was made from
+    return reply(
+        {
+            "source": source.model_dump(),
+            "clean": clean,
+            "wanted": bool(wanted) and wanted == store.digest(source.key, name),
+        }
+    )
 
 
 @api.post("/open")

@@ -29,7 +29,7 @@ def coefficients(page: Page) -> h.Node:
         with suppress(InputError):
             ahead = analysis.but(excluded=[*analysis.excluded, Exclusion(rows=rows.tolist())])
             fits["preview"] = workspace.scene(ahead).fit
-    remarks = [scene.caution, *scene.remember("notes", lambda: notes(scene.fit))]
+    remarks, caution = list(scene.remember("notes", lambda: notes(scene.fit))), scene.caution
     if (later := fits.get("preview")) and bases(later) != bases(scene.fit):
         del fits["preview"]
         remarks.append(
@@ -48,10 +48,11 @@ def coefficients(page: Page) -> h.Node:
     )
     tables = {name: scene.coefficients(fit) for name, fit in fits.items() if fit}
     return [
+        caution and h.p(".note")[caution],
         comparison(tables, scene.labels, scene.alpha),
         how and h.p(".quiet")[how],
         h.p(".quiet")[f"Compared with {listing(levels, 20)}."] if levels else None,
-        [h.p(".note")[remark] for remark in remarks if remark],
+        [h.p(".note")[remark] for remark in remarks],
     ]
 
 

@@ -2,6 +2,7 @@
 
 import dash_mantine_components as dmc
 import htpy as h
+from dash import html
 from markupsafe import Markup
 
 from components.forms import action
@@ -18,18 +19,30 @@ STYLES = {
 }
 
 
+def share_menu() -> dmc.Menu:
+    warning = html.Small("Anyone with the link can read the data. They work on a copy.")
+    item = dmc.MenuItem(["Copy link", html.Br(), warning], **action("copyLink"))
+    return _menu("Share", [item])
+
+
+def _menu(title: str, items: list[dmc.MenuItem]) -> dmc.Menu:
+    target = dmc.MenuTarget(dmc.Button(title, size="xs", variant="default"))
+    return dmc.Menu([target, dmc.MenuDropdown(items)], position="bottom-end", shadow="md")
+
+
 def export_menu() -> dmc.Menu:
     items = [dmc.MenuItem(download.title, **action("download", name)) for name, download in DOWNLOADS.items()]
     items.insert(1, dmc.MenuItem("Coefficient table for a paper…", **action("dialog", "paper")))
-    button = dmc.Button("Export", size="xs", variant="default")
-    return dmc.Menu([dmc.MenuTarget(button), dmc.MenuDropdown(items)], position="bottom-end", shadow="md")
+    return _menu("Export", items)
 
 
 @section("later")
 def paper(page: Page) -> h.Node:
     scene = page.scene
     tables = {name: (fit, scene.coefficients(fit)) for name, fit in scene.fits.items()}
-    texts = {style: paper_table(tables, style, level=1 - scene.alpha) for style in STYLES}
+    texts = {
+        style: paper_table(tables, style, level=1 - scene.alpha, errors=scene.errors) for style in STYLES
+    }
     buttons = [
         h.button(
             ".button",

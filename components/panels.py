@@ -20,9 +20,9 @@ GRIDS = {"av": "Added variable", "ccpr": "Component + residual", "against": "Res
 def card(name: str, kind: str, **fixed: str) -> h.Element:
     """A place for a panel. The user is offered the choices that are not `fixed`."""
     spec = orjson.dumps({"kind": kind, "fixed": fixed}).decode()
-    return h.section(".panel", id=f"panel-{name}", data_panel=spec, aria_label=PANELS[kind].title)[
-        h.header, h.div(".stage")[h.p(".trouble")]
-    ]
+    return h.div(
+        ".panel", id=f"panel-{name}", data_panel=spec, aria_label=PANELS[kind].title, role="group", tabindex=0
+    )[h.header, h.div(".stage")[h.p(".trouble")]]
 
 
 def heading(

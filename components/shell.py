@@ -6,7 +6,21 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components import aside, data, exports, findings, ids, importing, model, panels, sensitivity, strip
+from components import (
+    aside,
+    data,
+    exports,
+    findings,
+    ids,
+    importing,
+    lessons,
+    model,
+    panels,
+    sandbox,
+    sensitivity,
+    shortcuts,
+    strip,
+)
 from components.forms import action
 from components.sidebar import sidebar
 from fitlens.analysis import example
@@ -31,6 +45,7 @@ def views() -> dict[str, Any]:
         "Data": data.view(),
         "Model": model.model.placeholder("fill"),
         "Sensitivity": sensitivity.sensitivity.placeholder("fill"),
+        "Lessons": lessons.lessons.placeholder("fill"),
     }
 
 
@@ -51,8 +66,14 @@ def layout() -> dmc.MantineProvider:
         transitionDuration=0,
     )
     dialogs = [
-        html.Dialog(section.placeholder(), id=f"dialog-{section.name}")
-        for section in (importing.preview, importing.paste, importing.uploads, exports.paper)
+        html.Dialog(section.placeholder(), id=f"dialog-{section.name}", **_label(section.name.capitalize()))
+        for section in (
+            importing.preview,
+            importing.paste,
+            importing.uploads,
+            exports.paper,
+            shortcuts.shortcuts,
+        )
     ]
     floating = [
         html.Div(id="hover", role="tooltip", hidden=True),
@@ -71,8 +92,8 @@ def layout() -> dmc.MantineProvider:
     )
 
 
-def _button(icon: str, label: str, name: str) -> html.Button:
-    return html.Button(className=f"icon {icon}", title=label, **action(name), **_label(label))
+def _button(icon: str, label: str, name: str, *arguments: str) -> html.Button:
+    return html.Button(className=f"icon {icon}", title=label, **action(name, *arguments), **_label(label))
 
 
 def _label(text: str) -> dict[str, Any]:
@@ -86,7 +107,12 @@ def _header() -> list[Any]:
         dmc.Tabs(tabs, id=ids.VIEW, value="diagnose"),
         _button("undo", "Undo (Ctrl+Z)", "undo"),
         _button("redo", "Redo (Ctrl+Shift+Z)", "redo"),
+        exports.share_menu(),
         exports.export_menu(),
+        _button("left", "Show or fold the model ([)", "fold", "left"),
+        _button("right", "Show or fold the coefficients (])", "fold", "right"),
+        _button("projector", "Projector mode (P)", "toggle", "projector"),
+        _button("keyboard", "Keyboard shortcuts (?)", "dialog", "shortcuts"),
         dmc.ColorSchemeToggle(
             lightIcon=html.Span(className="icon sun"),
             darkIcon=html.Span(className="icon moon"),
@@ -100,7 +126,16 @@ def _main() -> list[Any]:
     marks: dict[str, dict[str, Any]] = {name: {"data-view": name.lower()} for name in views()}
     stack = [html.Div(view, className="view", hidden=True, **marks[name]) for name, view in views().items()]
     return [
-        html.Div([strip.summary.placeholder("summary"), strip.tools.placeholder("tools")], className="strip"),
+        lessons.lesson.placeholder(),
+        sandbox.generator.placeholder(),
+        html.Div(
+            [
+                strip.summary.placeholder("summary"),
+                strip.brief.placeholder("brief"),
+                strip.tools.placeholder("tools"),
+            ],
+            className="strip",
+        ),
         html.Div([*stack, strip.problem.placeholder("problem")], className="views"),
         strip.legend.placeholder("legend"),
     ]

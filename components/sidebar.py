@@ -92,9 +92,10 @@ def source(page: Page) -> h.Node:
     return [
         h.b(title=chosen.name)[chosen.name],
         h.p(".quiet")[size],
-        h.p(".quiet")[EXAMPLES[chosen.key].credit]
-        if chosen.key in EXAMPLES
-        else h.button(".link", action("review", chosen.model_dump()))[f"How it was read{remarks}"],
+        h.p(".quiet")[EXAMPLES[chosen.key].credit] if chosen.key in EXAMPLES else None,
+        h.button(".link", action("review", chosen.model_dump()))[f"How it was read{remarks}"]
+        if chosen.is_upload
+        else None,
     ]
 
 

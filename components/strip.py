@@ -2,13 +2,14 @@
 
 import htpy as h
 
-from components.forms import action, choice, option, segments
+from components.forms import action, button, choice, option, segments
 from components.page import Page, section
 from fitlens import workspace
-from fitlens.errors import InputError
+from fitlens.diagnostics.comparison import changes
+from fitlens.errors import Gone, InputError
 from fitlens.plots import theme
 from fitlens.plots.guides import GUIDES
-from fitlens.words import count, number
+from fitlens.words import count, number, shorten
 
 TOOLS = {"box": "Box", "lasso": "Lasso", "zoom": "Zoom", "pan": "Pan"}
 
@@ -30,6 +31,28 @@ def summary(page: Page) -> h.Node:
             [f"{s.r2:.3f}" for s in both],
         ),
         figure("s", "Residual standard error", [number(s.sigma) for s in both]),
+    ]
+
+
+@section("selection")
+def brief(page: Page) -> h.Node:
+    """Stands in for the coefficients and the Exclude button while they are folded away."""
+    scene, now = page.scene, page.scene.coefficients(page.scene.fit)
+    before = scene.coefficients(scene.ghost) if scene.ghost else now.iloc[:0]
+    flags = changes(before, now, scene.alpha)
+    figures = [
+        h.span(".figure")[
+            h.abbr[shorten(label, 16)],
+            h.span(".before")[number(before.estimate[name]), " → "] if name in before.index else None,
+            h.b[number(now.estimate[name])],
+            h.b(".flag", title=", ".join(flags[name]), style="display:inline") if name in flags else None,
+        ]
+        for name, label in list(scene.fit.labels.items())[int(scene.fit.formula.intercept) :][:3]
+    ]
+    rows = int(scene.fit.used[page.selected].sum())
+    return [
+        figures,
+        button(f"Exclude {count(rows, 'row')}", action("exclude"), primary=True) if rows else None,
     ]
 
 
@@ -85,14 +108,17 @@ def problem(page: Page) -> h.Node:
     try:
         workspace.scene(page.analysis)
     except InputError as error:
+        gone = isinstance(error, Gone)
         cure = h.button(".button", action("exclude", error.rows, "Could not be fitted"))[
             f"Exclude {count(len(error.rows), 'row')}"
         ]
         return h.div(".card", role="alert")[
-            h.h2["This model cannot be fitted"],
+            h.h2["The data are gone" if gone else "This model cannot be fitted"],
             h.p[str(error)],
             h.div(".buttons")[
-                h.button(".button.primary", action("undo"))["Undo"], cure if error.rows else None
+                h.button(".button.primary", action("undo"))["Undo"],
+                cure if error.rows else None,
+                button("Upload the file", action("chooseFile")) if gone else None,
             ],
         ]
     return None

@@ -70,18 +70,13 @@ def _matched(page: Page, match: rules.Match) -> h.Node:
 @section("later")
 def scenarios(page: Page) -> h.Node:
     analysis = page.analysis
-    kept = {name: analysis.but(**dict(scenario)) for name, scenario in analysis.scenarios.items()}
+    kept = workspace.scenarios(analysis)
     shown = [
         ("All rows", analysis.but(excluded=[])),
         *([("Now", analysis)] if analysis.excluded else []),
         *kept.items(),
     ]
-    scenes, problems = [], []
-    for name, each in shown:
-        try:
-            scenes.append((name, workspace.scene(each)))
-        except InputError as error:
-            problems.append(h.p(".note")[f"{name}: {error}"])
+    scenes, problems = workspace.scenes(shown)
     table = side_by_side(scenes) if scenes else pd.DataFrame()
     return [
         h.div(".card")[
@@ -102,7 +97,11 @@ def scenarios(page: Page) -> h.Node:
             ],
             h.ul(".rows")[[_scenario(name, each) for name, each in kept.items()]] if kept else None,
         ],
-        h.div(".card")[h.h2["Side by side"], problems, h.div(".compact")[html_table(table)]],
+        h.div(".card")[
+            h.h2["Side by side"],
+            [h.p(".note")[problem] for problem in problems],
+            h.div(".compact")[html_table(table)],
+        ],
     ]
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from fitlens.data.columns import as_numbers, kind, label_column
 from fitlens.data.examples import EXAMPLES
@@ -20,10 +20,28 @@ class Value(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class Simulation(Value):
+    """The arguments of `simulate`."""
+
+    rows: int = Field(default=100, ge=5, le=100_000)
+    fault: str = "none"
+    strength: float = Field(default=0.6, ge=0, le=1)
+    seed: int = Field(default=1, ge=0)
+
+
 class Source(Value):
     key: str  # of an upload in the store, or an example's name
     name: str = Field(max_length=500)
     reading: Reading = Reading()
+    digest: str | None = None  # of the file's content, in a link
+    points: list[tuple[FiniteFloat, FiniteFloat]] | None = Field(
+        default=None, max_length=1000
+    )  # the sandbox's
+    simulation: Simulation | None = None
+
+    @property
+    def is_upload(self) -> bool:
+        return self.key not in EXAMPLES and self.points is None and self.simulation is None
 
 
 class Exclusion(Value):

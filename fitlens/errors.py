@@ -25,3 +25,7 @@ class Ambiguous(InputError):
 
 class ReadWarning(UserWarning):
     """Something in a file was set aside or assumed."""
+
+
+class Gone(InputError):
+    """An upload has been deleted from the store."""

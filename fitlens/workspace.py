@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,6 +14,7 @@ from fitlens.data import store
 from fitlens.data.columns import retype
 from fitlens.data.examples import EXAMPLES, FOLDER
 from fitlens.data.reader import read_table
+from fitlens.data.simulation import simulate
 from fitlens.data.table import Reading, Table
 from fitlens.diagnostics.comparison import rebased
 from fitlens.errors import InputError
@@ -58,9 +59,25 @@ def scene(analysis: Analysis) -> Scene:
     return _scene(analysis)
 
 
+def scenarios(analysis: Analysis) -> dict[str, Analysis]:
+    return {name: analysis.but(**dict(scenario)) for name, scenario in analysis.scenarios.items()}
+
+
+def scenes(named: Iterable[tuple[str, Analysis]]) -> tuple[list[tuple[str, Scene]], list[str]]:
+    """Those of these analyses that can be fitted, and what is wrong with the others."""
+    fitted, problems = [], []
+    for name, analysis in named:
+        try:
+            fitted.append((name, scene(analysis)))
+        except InputError as error:
+            problems.append(f"{name}: {error}")
+    return fitted, problems
+
+
 def model_key(analysis: Analysis) -> str:
-    """The same for analyses that differ only in their exclusions, labels or colours."""
-    return hashlib.sha256(analysis.model_dump_json(include=MODEL).encode()).hexdigest()[:16]
+    """The same for analyses that differ only in their exclusions, labels or colours, or in what can be dragged."""
+    dragged = {"source": {"points": True, "simulation": {"strength", "seed"}}}
+    return hashlib.sha256(analysis.model_dump_json(include=MODEL, exclude=dragged).encode()).hexdigest()[:16]
 
 
 def mask(rows: list[int], length: int) -> np.ndarray:
@@ -74,12 +91,16 @@ def mask(rows: list[int], length: int) -> np.ndarray:
 
 def _check(source: Source) -> None:
     """A deleted upload must not live on in a cache."""
-    if source.key not in EXAMPLES:
+    if source.is_upload:
         store.locate(source.key, source.name)
 
 
 @_cache(None, lambda table: 8 * table.data.size)
 def _table(source: Source) -> Table:
+    if source.points is not None:
+        return Table(pd.DataFrame(source.points, pd.RangeIndex(1, len(source.points) + 1), ["x", "y"]))
+    if source.simulation:
+        return Table(simulate(**dict(source.simulation)))
     if source.key in EXAMPLES:
         return read_table(FOLDER / f"{source.key}.csv", source.reading)
     return store.table(source.key, source.name, source.reading)

@@ -1,10 +1,12 @@
 // What buttons and keys do. An element with data-action runs one of these, as `this`.
 
 import {listedRows} from './grid.js';
+import {addPoint, removePoints, simulate} from './making.js';
 import {saveImage, unzoom} from './panels.js';
-import {inTurn, mark, refresh} from './screen.js';
+import {inTurn, isFolded, mark, refresh} from './screen.js';
 import {forget} from './sections.js';
 import {announce, ask, posting, report, request} from './server.js';
+import {copy, linkAddress, linkedState} from './sharing.js';
 import {commit, excluding, restoring, state, step} from './state.js';
 import {spin, turn} from './turning.js';
 import {upload} from './upload.js';
@@ -77,17 +79,34 @@ export const actions = {
   }),
   openScenario: name => actions.change(state.analysis.scenarios[name]),
   download: kind => inTurn(() => void download(kind).catch(report)),
-  async copy(text, html) {
-    const blobs = {'text/plain': text, ...html && {'text/html': html}};
-    for (const type in blobs) blobs[type] = new Blob([blobs[type]], {type});
-    try {
-      await navigator.clipboard.write([new ClipboardItem(blobs)]);
-      this.dataset.copied = '';
-      setTimeout(() => delete this.dataset.copied, 1500);
-    } catch {
-      prompt('This browser does not let the page copy. Copy this yourself:', text);
-    }
+  copy(text, html) {
+    if (!copy(text, html)) return announce('This browser does not let the page copy. Select the text and copy it yourself.');
+    this.dataset.copied = '';
+    setTimeout(() => delete this.dataset.copied, 1500);
   },
+  copyLink: () => inTurn(async () => {
+    const address = await linkAddress(), local = /^(localhost|127\.|\[::1])/.test(location.hostname);
+    if (!copy(address)) return announce(address);
+    announce(`Link copied. Anyone who has it can read the data${local ? ', but this address works only on this computer' : ''}.`);
+  }),
+  followLink: () => linkedState().then(linked => linked && actions.open(linked.analysis, {view: 'diagnose', ...linked.options})),
+
+  visit: (analysis, options) => edit(() => {
+    const {points, simulation} = state.analysis.source;
+    if (!(state.options['lesson.name'] || points || simulation)) state.parked = state.analysis;
+    commit(analysis);
+    state.selection = [];
+    actions.reveal(options);
+  }),
+  leave: () => edit(() => {
+    commit(state.parked ?? JSON.parse(document.getElementById('app').dataset.start));
+    actions.show({'view': 'lessons', 'lesson.name': ''});
+  }),
+  addPoint,
+  removePoints,
+  simulate,
+  toggle: option => actions.show({[option]: state.options[option] ? '' : 'yes', 'fold.left': '', 'fold.right': ''}),
+  fold: side => actions.show({[`fold.${side}`]: isFolded(side) ? 'no' : 'yes'}),
 
   turn,
   spin,
@@ -111,10 +130,11 @@ export const actions = {
     refresh();
   },
   closeDialog: () => document.querySelector('dialog[open]')?.close(),
-  open(analysis) {
+  open(analysis, options = {}) {
     actions.closeDialog();
     edit(() => {
       commit(analysis);
+      actions.show({'lesson.name': '', ...options});
       refresh({force: true});  // an upload may have brought back the data of an unchanged analysis
     });
   },
@@ -136,9 +156,10 @@ export const actions = {
   covariance: file => upload(file).then(({source}) => actions.change({covariance: source}), report),
   rows: file => upload(file).then(({source}) => actions.show({'predict.file': JSON.stringify(source)}), report),
   usePasted: () => actions.upload(new File([document.querySelector('#dialog-paste textarea').value], 'pasted.tsv')),
-  upload: file => upload(file).then(({source, clean, analysis}) => {
+  upload: file => upload(file, state.analysis.source.digest ?? '').then(({source, clean, wanted, analysis}) => {
+    if (wanted) return actions.open({...state.analysis, source: {...state.analysis.source, key: source.key}});
     state.draft = source;
-    const earlier = [...state.past, state.analysis].findLast(each => each.source.key === source?.key);
+    const earlier = [state.parked, ...state.past, state.analysis].findLast(each => source && each?.source.key === source.key);
     if (analysis ?? earlier) actions.open(analysis ?? earlier);
     else if (clean) actions.useDraft();
     else actions.review(source);

@@ -10,7 +10,8 @@ const mentions = (term, name) => term.match(/`(?:[^`\\]|\\.)*`|[^\s`:()+\-*/^,]+
 
 export function showProps(controls) {
   for (const [id, props] of Object.entries(controls)) {
-    if (id === 'formula' ? document.activeElement.id !== id : differs(props, known[id])) dash_clientside.set_props(id, known[id] = props);
+    if (id === 'formula' && document.activeElement.id === id) continue;
+    if (differs(props, known[id]) || (id === 'formula' && props.value !== document.getElementById(id).value)) dash_clientside.set_props(id, known[id] = props);
   }
 }
 

@@ -3,23 +3,13 @@
 import {actions} from './actions.js';
 import {changesPicked} from './controls.js';
 import {gridRows, refreshGrid} from './grid.js';
-import {hideHover, watchPointer} from './pointer.js';
+import {isTyping, onKey} from './keys.js';
+import {simulate} from './making.js';
+import {watchPointer} from './pointer.js';
 import {refresh} from './screen.js';
 import {announce} from './server.js';
 import {load, save, state} from './state.js';
 
-const KEYS = {
-  'x': () => actions.exclude(),
-  'r': () => actions.restore(),
-  'ctrl+z': actions.undo,
-  'ctrl+shift+z': actions.redo,
-  'ctrl+y': actions.redo,
-  'escape': () => {
-    const enlarged = document.querySelector('.enlarged');
-    return enlarged ? actions.enlarge.call(enlarged) : actions.select([]);
-  },
-};
-const isTyping = event => document.querySelector('dialog[open]') || event.target.matches?.('textarea, input:not([type=radio], [type=checkbox], [type=range])');
 const applyFormula = field => field.value.trim() && actions.change({formula: field.value.trim()});
 
 window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
@@ -29,22 +19,6 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
     viewed: view => void (view !== state.options.view && actions.show({view})),
   },
 });
-
-function onKey(event) {
-  if (event.target.id === 'formula' && event.key === 'Enter' && !event.isComposing) {
-    event.preventDefault();
-    applyFormula(event.target);
-    return event.target.blur();  // so that X and undo go to the analysis, not to the text
-  }
-  // On a Korean or Russian layout the key's place stands in for its letter.
-  const key = /^[ -~]+$/.test(event.key) ? event.key : event.code?.replace('Key', '') ?? '';
-  const command = event.ctrlKey || event.metaKey;
-  const run = KEYS[`${command ? 'ctrl+' : ''}${command && event.shiftKey ? 'shift+' : ''}${key.toLowerCase()}`];
-  if (!run || event.altKey || isTyping(event)) return;
-  event.preventDefault();
-  hideHover();
-  run();
-}
 
 function onClick({target}) {
   for (const popup of document.querySelectorAll('.popup[open]')) if (!popup.contains(target)) popup.open = false;
@@ -56,6 +30,7 @@ function onClick({target}) {
 function onChange({target}) {
   const {option, reading, setting, key, reason} = target.dataset, text = target.dataset.sent = target.value;
   if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
+  else if ('simulation' in target.dataset) simulate({[target.name]: target.name === 'fault' ? text : Number(text)});
   else if (reason) actions.explain(Number(reason), text.trim());
   else if (key !== undefined) actions.set(setting, key, text);
   else if (setting) actions.change({[setting]: setting === 'level' ? Number(text) : text.trim() || null});
@@ -90,11 +65,14 @@ function watchFiles() {
   });
 }
 
-function start(app) {
+async function start(app) {
   load(JSON.parse(app.dataset.start));
+  await actions.followLink();
   addEventListener('keydown', onKey);
   addEventListener('click', onClick);
   addEventListener('change', onChange);
+  addEventListener('input', ({target}) => target.type === 'range' && simulate({strength: Number(target.value)}, {live: true}));
+  addEventListener('hashchange', actions.followLink);
   addEventListener('submit', event => {
     event.preventDefault();
     actions[event.target.dataset.submit](...new FormData(event.target).values());

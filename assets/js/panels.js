@@ -8,15 +8,26 @@ const drawn = new Map();  // by card: its graph, a spare one, and its axes
 
 export const nameOf = card => card.id.slice('panel-'.length);
 export const plotOf = card => card.querySelector('.plot');
+export const scale = () => Number(getComputedStyle(document.documentElement).getPropertyValue('--scale'));
 const cardNamed = name => document.getElementById(`panel-${name}`);
+
+// A card that has been put in afresh needs drawing, even if it asks for the same picture as the last.
+const serials = new WeakMap();
+let made = 0;
+
+export function serialOf(name) {
+  const card = cardNamed(name);
+  if (card && !serials.has(card)) serials.set(card, ++made);
+  return serials.get(card);
+}
 
 // The panels on or near the screen, as the server needs to know them.
 export function visiblePanels() {
-  const panels = {};
+  const panels = {}, larger = scale();
   for (const card of document.querySelectorAll('[data-panel]')) {
     const {width, height, top, bottom} = card.querySelector('.stage').getBoundingClientRect();
-    if (width >= 100 && height >= 80 && bottom > -200 && top < innerHeight + 200) {
-      const size = {width: Math.floor(width), height: Math.floor(height)};
+    const size = {width: Math.floor(width / larger), height: Math.floor(height / larger)};
+    if (size.width >= 100 && size.height >= 70 && bottom > -200 && top < innerHeight + 200) {
       panels[nameOf(card)] = {...JSON.parse(card.dataset.panel), ...size, axes: drawn.get(card)?.axes};
     }
   }
@@ -53,6 +64,15 @@ export function paintMarks(name, marks, tool) {
 
 export function unzoom(card) {
   if (drawn.has(card)) drawn.get(card).axes = undefined;
+}
+
+// Centres on the row, if it is marked in this panel.
+export function zoomBy(card, factor, row) {
+  const panel = drawn.get(card), marked = panel?.graph.drawing.marks.data[0], k = marked?.customdata.indexOf(row);
+  if (!panel) return;
+  const axes = panel.axes ?? panel.graph.drawing.axes;
+  const around = ([low, high], centre = (low + high) / 2) => [-1, 1].map(side => centre + side * factor * (high - low) / 2);
+  panel.axes = {...axes, x: around(axes.x, marked.x[k]), y: around(axes.y, marked.y[k]), zoomed: true};
 }
 
 export function discardRemoved() {

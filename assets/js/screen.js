@@ -1,10 +1,10 @@
 // Brings the screen into step with the state: one request at a time, and a late reply never paints.
 
 import {showProps} from './controls.js';
-import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, trimLegend, visiblePanels} from './panels.js';
+import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, scale, serialOf, trimLegend, visiblePanels} from './panels.js';
 import {dropStaleSections, fillSections, loadSlowSections, visibleSections} from './sections.js';
 import {announce, ask, report} from './server.js';
-import {excluding, same, save, state} from './state.js';
+import {excluding, same, sameRows, save, state} from './state.js';
 
 const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
 let painted = null;  // the message whose reply is on the screen, with the axes that it came back with
@@ -18,7 +18,7 @@ function message(analysis, selection) {
     analysis, selection,
     options: {...state.options},
     theme: document.documentElement.dataset.mantineColorScheme === 'dark' ? 'dark' : 'light',
-    density: Math.min(Math.max(devicePixelRatio, 1), 2),
+    density: Math.min(Math.max(devicePixelRatio * scale(), 1), 2),
     panels: visiblePanels(),
     sections: visibleSections('draw', 'selection'),
     pickers: !painted || !same(modelOf(analysis), modelOf(painted.analysis)),
@@ -27,7 +27,7 @@ function message(analysis, selection) {
 
 // What a picture depends on. Axes that merely hold still are the result of drawing, not a cause.
 const keyOf = ({selection, pickers, panels, ...rest}) => JSON.stringify([rest,
-  Object.entries(panels).map(([name, panel]) => [name, {...panel, axes: panel.axes?.zoomed ? panel.axes : null}])]);
+  Object.entries(panels).map(([name, panel]) => [name, serialOf(name), {...panel, axes: panel.axes?.zoomed ? panel.axes : null}])]);
 
 export async function refresh({force = false} = {}) {
   if (force && painted) painted.key = ahead = null;
@@ -39,9 +39,7 @@ export async function refresh({force = false} = {}) {
       document.getElementById('app').classList.add('busy');
       const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply) || await ask('draw', sent);
       ahead = null;
-      const now = message(state.analysis, state.selection);
-      now.options['space.turn'] = sent.options['space.turn'];  // in mid-turn, a slightly old view is better than none
-      if (key === keyOf(now)) paint(sent, reply);
+      if (state.live || key === keyOf(message(state.analysis, state.selection))) paint(sent, reply);
       await allPainted();
     }
   } catch (error) {
@@ -52,13 +50,20 @@ export async function refresh({force = false} = {}) {
   settle();
 }
 
+// A side panel folds when the plots need its room, unless the user has said otherwise.
+export const isFolded = side => (state.options[`fold.${side}`] ?? '')
+  ? state.options[`fold.${side}`] === 'yes' : Boolean(state.options.projector) || innerWidth < (side === 'left' ? 1200 : 1000);
+
 function showState() {
+  const app = document.getElementById('app');
+  app.toggleAttribute('data-projector', Boolean(state.options.projector));
+  for (const side of ['left', 'right']) if (isFolded(side) !== (app.dataset[side] === 'folded')) app.dataset[side] = isFolded(side) ? 'folded' : '';
   const view = state.options.view ?? 'diagnose';
   for (const element of document.querySelectorAll('[data-view]')) element.toggleAttribute('hidden', element.dataset.view !== view);
   for (const button of document.querySelectorAll('[data-action=undo]')) button.disabled = !state.past.length;
   for (const button of document.querySelectorAll('[data-action=redo]')) button.disabled = !state.future.length;
   dropStaleSections(state);
-  if (painted?.analysis !== state.analysis) delete document.getElementById('app').dataset.rowsUsed;
+  if (painted?.analysis !== state.analysis) delete app.dataset.rowsUsed;
 }
 
 function paint(sent, reply) {
@@ -68,11 +73,13 @@ function paint(sent, reply) {
     sent.panels[name].axes = panel.axes;
     if (panel.axes) panels[name] = sent.panels[name];
   }
+  const key = keyOf(sent);
   fillSections(reply.sections);
   trimLegend(Object.values(reply.panels ?? {}));
   discardRemoved();
   showProps(reply.props ?? {});
-  painted = {...sent, analysis: state.analysis, panels, key: keyOf(sent), rowsUsed: reply.rowsUsed};
+  painted = {...sent, analysis: state.live ? sent.analysis : state.analysis, panels, key, rowsUsed: reply.rowsUsed};
+  if (state.live) return;
   if (!same(sent.selection, state.selection)) inTurn(() => mark());
   else if (state.selection.length) preview();
 }
@@ -83,7 +90,7 @@ function settle() {
   clearTimeout(afterwards);
   afterwards = setTimeout(() => {
     if (!save()) announce('This browser cannot store the analysis, so a reload would lose it. Save it from the Export menu.');
-    loadSlowSections(state, refresh);
+    if (!state.live) loadSlowSections(state, refresh);
     dispatchEvent(new Event('fitlens-settled'));
   }, AFTERWARDS);
 }
@@ -99,11 +106,11 @@ export function aboutPicture(extra) {
   return {analysis, options, theme, density, panels, ...extra};
 }
 
-export const isDrawn = name => Boolean(painted?.panels[name]) && same(painted.analysis.source, state.analysis.source);
+export const isDrawn = name => Boolean(painted?.panels[name]) && sameRows(painted.analysis, state.analysis);
 
 // Shows the selection everywhere, after applying the gesture made on `picture`, if there is one.
 export async function mark(picture = aboutPicture()) {
-  if (!same(picture.analysis.source, state.analysis.source)) return;
+  if (!sameRows(picture.analysis, state.analysis)) return;
   const reply = await ask('select', {...picture, selection: state.selection, sections: visibleSections('selection')});
   state.selection = reply.selection;
   if (picture.panels !== painted.panels) return mark();

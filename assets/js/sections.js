@@ -3,18 +3,21 @@
 import {report, stream} from './server.js';
 import {same} from './state.js';
 
+const FOCUSABLE = 'button, summary, [tabindex]';
 const shown = new WeakMap(), loading = new Map();
 
 export const visibleSections = (...when) => [...document.querySelectorAll('[data-section]')]
-  .filter(element => when.includes(element.dataset.when) && !element.closest('[hidden], dialog:not([open])'))
+  .filter(element => when.includes(element.dataset.when) && !element.closest('[hidden], dialog:not([open])')
+    && !element.matches('[data-right=folded] aside *, #app:not([data-right=folded]) .brief'))
   .map(element => element.dataset.section);
 
 const placeholder = name => document.querySelector(`[data-section="${name}"]`);
 
 // Keeps the keyboard's place, what is being typed and whatever was unfolded. Returns whether anything changed.
 export function fill(element, html) {
-  if (!element || shown.get(element) === html) return false;
+  if (!element || shown.get(element) === html || element.querySelector('[type=range]:active')) return false;
   const active = document.activeElement, focused = element.contains(active) && active.name;
+  const place = element.contains(active) && !focused ? [...element.querySelectorAll(FOCUSABLE)].reverse().indexOf(active) : -1;
   const typing = focused && active.type === 'text' && active.value !== (active.dataset.sent ?? active.defaultValue);
   const folds = () => [...element.querySelectorAll('details')].map((details, k) => [details.dataset.key ?? k, details]);
   const before = new Map(folds());
@@ -22,7 +25,7 @@ export function fill(element, html) {
   element.innerHTML = html;
   for (const [key, details] of folds()) details.open = before.get(key)?.open ?? details.open;
   const named = focused ? [...element.querySelectorAll(`[name="${CSS.escape(focused)}"]`)] : [];
-  (named.find(input => input.checked) ?? named[0] ?? element.querySelector('[autofocus]'))?.focus({preventScroll: true});
+  (named.find(input => input.checked) ?? named[0] ?? [...element.querySelectorAll(FOCUSABLE)].reverse()[place] ?? element.querySelector('[autofocus]'))?.focus({preventScroll: true});
   if (typing && named[0]) named[0].value = active.value;
   return true;
 }

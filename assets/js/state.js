@@ -1,7 +1,10 @@
 // All of a tab's state. The server keeps none, so a reload or a restart loses nothing.
 
 const HISTORY = 200;
-export const state = {analysis: null, past: [], future: [], selection: [], options: {}, draft: null};
+export const state = {analysis: null, past: [], future: [], selection: [], options: {}, draft: null,
+  parked: null,  // the user's own analysis, during a lesson or in the sandbox
+  live: false,  // something is being dragged, so a picture that is slightly behind is better than none
+};
 let storageKey;
 
 export const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
@@ -20,8 +23,12 @@ export function step(from, to) {
   adopt(state[from].pop());
 }
 
+// Whether a row's number means the same in both, as it does when a sandbox point has only moved.
+const identity = ({source: {key, reading, points, simulation}}) => [key, reading, points?.length, simulation?.rows];
+export const sameRows = (a, b) => same(identity(a), identity(b));
+
 function adopt(analysis) {
-  if (!same(analysis.source, state.analysis.source)) state.selection = [];
+  if (!sameRows(analysis, state.analysis)) state.selection = [];
   state.analysis = analysis;
 }
 
@@ -47,7 +54,7 @@ export function load(start) {
 export function save() {
   for (let steps = HISTORY; steps >= 0.5; steps /= 2) {
     const recent = list => steps < 1 ? [] : list.slice(-steps);
-    const kept = {analysis: state.analysis, past: recent(state.past), future: recent(state.future), options: state.options};
+    const kept = {analysis: state.analysis, past: recent(state.past), future: recent(state.future), options: state.options, parked: state.parked};
     try {
       sessionStorage.setItem(storageKey, JSON.stringify(kept, pack));
       return true;
@@ -60,18 +67,18 @@ export function save() {
 const packed = new WeakMap();
 
 function pack(key, rows) {
-  if (key !== 'rows' || rows.length < 20000) return rows;
+  if (key !== 'rows' || !Array.isArray(rows) || rows.length < 20000) return rows;
   if (!packed.has(rows)) {
     const bytes = new Uint8Array((rows.reduce((a, b) => Math.max(a, b)) >> 3) + 1);
     for (const row of rows) bytes[row >> 3] |= 1 << (row & 7);
     packed.set(rows, btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join('')));
   }
-  return packed.get(rows);
+  return [packed.get(rows)];
 }
 
 function unpack(key, value) {
-  if (key !== 'rows' || typeof value !== 'string') return value;
-  const bytes = atob(value), rows = [];
+  if (key !== 'rows' || !Array.isArray(value) || typeof value[0] !== 'string') return value;
+  const bytes = atob(value[0]), rows = [];
   for (let row = 0; row < 8 * bytes.length; row++) if (bytes.charCodeAt(row >> 3) >> (row & 7) & 1) rows.push(row);
   return rows;
 }

@@ -12,10 +12,12 @@ export function turn(around, above) {
 }
 
 export function stopSpinning() {
+  if (spinning) state.live = false;
   spinning = clearInterval(spinning);
 }
 
 export function spin() {
   if (spinning) return stopSpinning();
+  state.live = true;
   spinning = setInterval(() => document.getElementById('panel-space')?.checkVisibility() ? turn(2, 0) : stopSpinning(), 60);
 }

@@ -2,8 +2,8 @@
 
 import {announce, request} from './server.js';
 
-export async function upload(file) {
-  const address = `upload?${new URLSearchParams({name: file.name, size: file.size})}`;
+export async function upload(file, digest = '') {
+  const address = `upload?${new URLSearchParams({name: file.name, size: file.size, digest})}`;
   await request(address);
   announce(`Uploading ${file.name}`, 0);
   // Of the two, only XMLHttpRequest reports the progress of an upload; fetch does not.

@@ -22,7 +22,7 @@ from pydantic import TypeAdapter
 
 from fitlens.data.reader import read_table
 from fitlens.data.table import Note, Reading, Table
-from fitlens.errors import InputError
+from fitlens.errors import Gone, InputError
 from fitlens.limits import enforce, limit
 
 MB = 1 << 20
@@ -98,7 +98,7 @@ def locate(key: str, name: str) -> Path:
     """The upload's folder, marked as just used."""
     folder = root() / key
     if not (re.fullmatch("[0-9a-f]{48}", key) and folder.is_dir()):
-        raise InputError(f"{name} is no longer on the server. Upload the same file again to carry on.")
+        raise Gone(f"{name} is no longer on the server. Upload the same file again to carry on.")
     os.utime(folder)
     return folder
 
@@ -116,6 +116,12 @@ def table(key: str, name: str, reading: Reading) -> Table:
     Path(scratch.name).replace(path)
     _make_room(folder)
     return read
+
+
+def digest(key: str, name: str) -> str:
+    """The same for the same file, whoever uploaded it."""
+    with (locate(key, name) / "file").open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def uploads(owner: str) -> list[Upload]:

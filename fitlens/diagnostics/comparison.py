@@ -55,9 +55,14 @@ def changes(before: pd.DataFrame, after: pd.DataFrame, alpha: float = 0.05) -> d
 def caution(
     before: pd.DataFrame, after: pd.DataFrame, labels: Mapping[str, str], alpha: float = 0.05
 ) -> str | None:
-    """A plain warning, if it is the exclusions that made a predictor significant or gave it its sign."""
+    """A plain warning, if it is the exclusions that made a predictor significant or gave it its sign.
+
+    A sign that is a coin's toss in both fits is not worth one.
+    """
     found = {
-        labels[name]: words for name, words in changes(before, after, alpha).items() if name != INTERCEPT
+        labels[name]: words
+        for name, words in changes(before, after, alpha).items()
+        if name != INTERCEPT and min(before.p[name], after.p[name]) < 0.5
     }
     made = [
         f"{effect} {listing(names, 3)}{rest}"

@@ -37,7 +37,7 @@ def by_measure(fit: Fit, measure: str, test: str, value: str) -> Match:
         bound = float(size) * {"": 1, "/n": 1 / fit.n, "p/n": len(fit.columns) / fit.n}[text[len(size) :]]
     except ValueError:
         raise InputError(f"“{value}” is not a number. Write one such as 0.5, 4/n or 3p/n.") from None
-    shown = text if size == text else f"{text} ({number(bound)})"
+    shown = (text if size == text else f"{text} ({number(bound)})") + f", in the fit to {fit.n:,} rows"
     return _match(fit, meets(pd.Series(values), test, bound), MEASURES[measure], test, shown)
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 from fitlens.diagnostics.comparison import changes
 from fitlens.words import number, p_value
 
-HEADINGS = {"all": "All rows", "now": "Now", "preview": "If excluded"}
+HEADINGS = {"all": "All rows", "preview": "If excluded"}
 
 
 def comparison(
-    tables: Mapping[str, pd.DataFrame], labels: Mapping[str, str], alpha: float = 0.05
+    tables: Mapping[str, pd.DataFrame], labels: Mapping[str, str], alpha: float = 0.05, now: str = "Now"
 ) -> h.Element:
-    """`tables` holds a table of coefficients under some of HEADINGS' keys, and `labels` the rows to show."""
+    """`tables` holds a table of coefficients under "all", "now" or "preview", and `labels` the rows to show."""
     rows = {
         fit: dict(zip(table.index, table[["estimate", "lower", "upper", "p"]].to_numpy(), strict=True))
         for fit, table in tables.items()
@@ -26,7 +26,7 @@ def comparison(
         if earlier in tables and later in tables
     }
     return h.table(".comparison")[
-        h.thead[h.tr[h.td, (h.th(f".{fit}", scope="col")[HEADINGS[fit]] for fit in tables)]],
+        h.thead[h.tr[h.td, (h.th(f".{fit}", scope="col")[(HEADINGS | {"now": now})[fit]] for fit in tables)]],
         (
             _coefficient(
                 label,

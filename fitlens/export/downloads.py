@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from fitlens.analysis import Analysis
-from fitlens.export.report import report
+from fitlens.export.report import report_of
 from fitlens.export.saved import save
 from fitlens.export.scripts import script_bundle
 from fitlens.export.spreadsheet import as_csv, as_xlsx
@@ -29,9 +29,7 @@ def _script(language: str, analysis: Analysis) -> bytes:
 
 
 DOWNLOADS = {
-    "report": Download(
-        "Report (HTML)", "-report.html", lambda a: report(scene(a), a.source.name, a.reasons).encode()
-    ),
+    "report": Download("Report (HTML)", "-report.html", lambda a: report_of(a).encode()),
     "csv": Download(
         "Data with diagnostics (CSV)", "-diagnostics.csv", lambda a: as_csv(scene(a).fit, a.reasons)
     ),

@@ -1,6 +1,6 @@
 """The analysis as one HTML file that opens offline and prints well."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from fitlens import workspace
+from fitlens.analysis import Analysis
 from fitlens.data.columns import as_text
 from fitlens.diagnostics.notes import notes
+from fitlens.diagnostics.overturn import search
 from fitlens.errors import InputError
 from fitlens.export.coefficients import comparison
-from fitlens.export.tables import STYLE, html_table, readable, summaries
+from fitlens.export.tables import STYLE, html_table, readable, side_by_side, summaries
 from fitlens.plots import PANELS, SIX
 from fitlens.plots.embedding import embedded, panel_figure, scripts
 from fitlens.plots.theme import css_variables
@@ -26,8 +29,10 @@ MOST_TABULATED = 300
 NO_REASON = "No reason given"
 
 
-def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
-    """`name` is the data's, and `reasons` says why rows were excluded."""
+def report(
+    scene: Scene, name: str, reasons: Mapping[Hashable, str], scenarios: Sequence[tuple[str, Scene]] = ()
+) -> str:
+    """`name` is the data's, `reasons` says why rows were excluded, and `scenarios` are other fits, by name."""
     fit, style = (
         scene.fit,
         css_variables() + STYLE + Path(__file__).with_name("report.css").read_text("utf-8"),
@@ -49,7 +54,8 @@ def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
         ],
         [h.p(".note")[text] for text in (scene.caution, *notes(fit)) if text],
         h.div(".two")[
-            comparison(tables, scene.labels, scene.alpha), html_table(summaries(list(scene.fits.items())))
+            comparison(tables, scene.labels, scene.alpha, now=list(scene.fits)[-1]),
+            html_table(summaries(list(scene.fits.items()))),
         ],
         [
             h.section[
@@ -59,8 +65,14 @@ def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
             for title, each in scene.fits.items()
         ],
         h.h2["Findings"],
-        [h.p[h.b[finding.title, ". "], finding.evidence, " ", finding.meaning] for finding in scene.findings]
-        or h.p["Nothing stands out."],
+        [
+            _findings(title, scene if each is fit else Scene(each, label=scene.label))
+            for title, each in scene.fits.items()
+        ],
+        _fragility(scene),
+        [h.h2["Scenarios"], html_table(side_by_side([("This report", scene), *scenarios]))]
+        if scenarios
+        else None,
         h.h2["Excluded rows"],
         _excluded(scene, reasons),
         h.h2["Diagnostic plots"],
@@ -78,6 +90,33 @@ def report(scene: Scene, name: str, reasons: Mapping[Hashable, str]) -> str:
         h.style[Markup(style)],
     ]
     return str(h.html(lang="en")[h.head[head], h.body[h.main[body]]])
+
+
+def _findings(title: str, scene: Scene) -> h.Node:
+    found = [
+        h.p[h.b[finding.title, ". "], finding.evidence, " ", finding.meaning] for finding in scene.findings
+    ]
+    return [h.h3[title], found or h.p["Nothing stands out."]]
+
+
+def _fragility(scene: Scene) -> h.Node:
+    """Left out where the search would keep the reader waiting."""
+    fit = scene.fit
+    slopes = list(fit.labels)[int(fit.formula.intercept) :]
+    if not slopes or len(slopes) > 12 or fit.n > 20_000:
+        return None
+    ends = [
+        list(search(fit, name, goal, alpha=scene.alpha))[-1]
+        for name in slopes
+        for goal in ("significance", "sign")
+    ]
+    return [
+        h.h2["How few rows would overturn it"],
+        h.ul[[h.li[end.text] for end in ends]],
+        h.p(".quiet")[
+            "Any weak effect can be overturned in this way. It measures fragility, and is no reason to delete rows."
+        ],
+    ]
 
 
 def _figure(scene: Scene, kind: str) -> h.Element:
@@ -107,3 +146,8 @@ def _excluded(scene: Scene, reasons: Mapping[Hashable, str]) -> h.Node:
     )
     cells.insert(len(columns), "Reason", why, allow_duplicates=True)
     return h.div(".reasons")[html_table(cells, "Row")]
+
+
+def report_of(analysis: Analysis) -> str:
+    scenes, _ = workspace.scenes(workspace.scenarios(analysis).items())
+    return report(workspace.scene(analysis), analysis.source.name, analysis.reasons, scenes)

@@ -11,7 +11,7 @@ from fitlens.data.columns import as_text
 from fitlens.model.fit import Fit
 from fitlens.model.measures import NAMES
 from fitlens.scene import Scene
-from fitlens.words import number, p_value
+from fitlens.words import MINUS, number, p_value
 
 STYLE = Path(__file__).with_name("tables.css").read_text("utf-8")
 HEADINGS = {
@@ -81,7 +81,7 @@ def summaries(fits: Sequence[tuple[str, Fit]]) -> pd.DataFrame:
         return {
             "Rows": f"{s.n:,}",
             r2: f"{s.r2:.3f}",
-            f"Adjusted {r2}".replace("Unc", "unc"): f"{s.adj_r2:.3f}",
+            f"Adjusted {r2}".replace("Unc", "unc"): f"{s.adj_r2:.3f}".replace("-", MINUS),
             "s": number(s.sigma, 4),
             "AIC": number(s.aic, 5),
             "BIC": number(s.bic, 5),

@@ -1,8 +1,18 @@
 """Results as Plotly figures. Importing a module of panels registers them in PANELS."""
 
-from fitlens.plots import diagnose, explore, model, predictors, sensitivity, surfaces
+from fitlens.plots import classroom, diagnose, explore, model, predictors, sensitivity, surfaces
 from fitlens.plots.plot import PANELS
 
 SIX = ["fitted", "qq", "influence", "index", "av", "ccpr"]
 
-__all__ = ["PANELS", "SIX", "diagnose", "explore", "model", "predictors", "sensitivity", "surfaces"]
+__all__ = [
+    "PANELS",
+    "SIX",
+    "classroom",
+    "diagnose",
+    "explore",
+    "model",
+    "predictors",
+    "sensitivity",
+    "surfaces",
+]

@@ -44,7 +44,11 @@ def fitted(scene: Scene, show: str) -> Plot:
     show={name: RESIDUALS[name] for name in ("studentized", "standardized")},
 )
 def qq(scene: Scene, show: str) -> Plot:
-    y = np.where(scene.fit.used, getattr(scene.fit.measures, show), np.inf)
+    return qq_plot(getattr(scene.fit.measures, show), scene.fit.used, NAMES[show])
+
+
+def qq_plot(values: np.ndarray, used: np.ndarray, title: str) -> Plot:
+    y = np.where(used, values, np.inf)
     y[np.isnan(y)] = np.inf  # sorts last, and faster than NaN does
     n = int(np.count_nonzero(y < np.inf))
     order, x, curves = np.argsort(y)[:n], np.full(len(y), np.nan), Lines()
@@ -55,7 +59,7 @@ def qq(scene: Scene, show: str) -> Plot:
         centre, margin = intercept + slope * z, band_margin(z, n, slope)
         curves = [band(z, centre - margin, centre + margin), Rule("line", intercept, slope)]
     y[y == np.inf] = np.nan
-    return Plot(x, y, "Normal quantile", NAMES[show], curves, [y])
+    return Plot(x, y, "Normal quantile", title, curves, [y])
 
 
 @panel(

@@ -13,7 +13,7 @@ import pandas as pd
 
 from fitlens.plots import theme
 from fitlens.plots.curves import captions, curve_traces, resolve
-from fitlens.plots.frame import MARGIN, Frame
+from fitlens.plots.frame import Frame
 from fitlens.plots.labels import SIZE, place_labels, text_width
 from fitlens.plots.plot import Curve, Points
 from fitlens.plots.raster import raster
@@ -83,7 +83,7 @@ class Drawing:
 
     @cached_property
     def _diameter(self) -> float:
-        return 7.0 if self.scene.fit.n <= 120 else 5.5
+        return (7.0 if self.scene.fit.n <= 120 else 5.5) * (1 if self.frame.width > 200 else 0.7)
 
     def _used(self) -> Layer:
         points, plot, groups, images = (
@@ -206,7 +206,7 @@ class Drawing:
         return {
             "width": frame.width,
             "height": frame.height,
-            "margin": MARGIN | {"autoexpand": False},
+            "margin": frame.margin | {"autoexpand": False},
             "xaxis": axis(plot.x_title, frame.x, width, 55) | self._ticks(),
             "yaxis": axis(plot.y_title, frame.y, height, 45),
             "font": {"family": theme.FONT, "color": colours["muted"]},

@@ -7,6 +7,7 @@ import numpy as np
 from fitlens.plots.plot import Points, Range
 
 MARGIN = {"l": 56, "r": 10, "t": 8, "b": 40}
+BARE = {"l": 6, "r": 6, "t": 6, "b": 6}  # for a plot without axes
 PADDING = 0.06
 FILL = 0.55  # axes hold still until the points span less of them than this
 
@@ -18,11 +19,17 @@ class Frame:
     x: Range
     y: Range
     zoomed: bool = False
+    bare: bool = False
+
+    @property
+    def margin(self) -> dict[str, int]:
+        return BARE if self.bare else MARGIN
 
     @property
     def area(self) -> tuple[int, int]:
         """The size of the part inside the axes."""
-        return self.width - MARGIN["l"] - MARGIN["r"], self.height - MARGIN["t"] - MARGIN["b"]
+        margin = self.margin
+        return self.width - margin["l"] - margin["r"], self.height - margin["t"] - margin["b"]
 
     def pixels(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From the top left corner of the axes."""
@@ -49,8 +56,9 @@ class Frame:
 
 def frame_for(points: Points, width: int, height: int, before: Frame | None = None) -> Frame:
     """Axes for the points, kept as they were `before` while the points fit and fill them, or were zoomed."""
+    bare = not points.plot.x_title
     if before and before.zoomed:
-        return Frame(width, height, before.x, before.y, zoomed=True)
+        return Frame(width, height, before.x, before.y, zoomed=True, bare=bare)
     plot, (x, y) = points.plot, points.extent
     room = 0.01 if plot.area is None else 15 / min(Frame(width, height, x, y).area)  # for the largest bubble
     return Frame(
@@ -58,6 +66,7 @@ def frame_for(points: Points, width: int, height: int, before: Frame | None = No
         height,
         _axis(x, plot.x[points.excluded], before.x if before else None, room),
         _axis(y, plot.y[points.excluded], before.y if before else None, room),
+        bare=bare,
     )
 
 

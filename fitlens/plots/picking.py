@@ -8,16 +8,17 @@ from fitlens.plots.plot import Points
 REACH = 10  # pixels
 
 
-def nearest(points: Points, frame: Frame, x: float, y: float) -> int | None:
+def nearest(points: Points, frame: Frame, at: tuple[float, float], reach: float = REACH) -> int | None:
     """The position of the row under the pointer."""
-    plot, margin = points.plot, REACH * (frame.x[1] - frame.x[0]) / frame.area[0]
-    rise = REACH * (frame.y[1] - frame.y[0]) / frame.area[1]
+    x, y = at
+    plot, margin = points.plot, reach * (frame.x[1] - frame.x[0]) / frame.area[0]
+    rise = reach * (frame.y[1] - frame.y[0]) / frame.area[1]
     close = Frame(0, 0, (x - margin, x + margin), (y - rise, y + rise)).holds(plot.x, plot.y)
     rows = np.concatenate([points.prominent, points.excluded, np.flatnonzero(close & points.used)])
     across, down = frame.pixels(*frame.place(points, rows))
     pointer = frame.pixels(np.array(x), np.array(y))
     distance = np.hypot(across - pointer[0], down - pointer[1])
-    within = distance <= np.maximum(points.diameters(rows, 0) / 2, REACH)
+    within = distance <= np.maximum(points.diameters(rows, 0) / 2, reach)
     if len(rows) > len(points.prominent) + len(points.excluded) + 30:  # in a crowd, the marker on top wins
         distance[: len(points.prominent) + len(points.excluded)] -= 2.5
     return int(rows[within][distance[within].argmin()]) if within.any() else None
@@ -37,3 +38,21 @@ def enclosed(points: Points, frame: Frame, outline: np.ndarray) -> np.ndarray:
             level = slice(*np.searchsorted(y, sorted((y0, y1))))
             inside[level] ^= x[level] < x0 + (y[level] - y0) * ((x1 - x0) / (y1 - y0))
     return np.sort(rows[inside & frame.holds(x, y)])
+
+
+def neighbour(points: Points, row: int | None, way: str) -> int | None:
+    """The next row "up", "down", "left" or "right" of this one; from no row, the farthest that way."""
+    values = (points.plot.y if way in ("up", "down") else points.plot.x) * (
+        1 if way in ("up", "right") else -1
+    )
+    shown = points.used.copy()
+    shown[points.excluded] = True
+    if row is None or not shown[row]:
+        rows = np.flatnonzero(points.used)
+        return int(rows[values[rows].argmax()]) if len(rows) else None
+    later = (
+        np.arange(len(values)) > row if way in ("up", "right") else np.arange(len(values)) < row
+    )  # orders ties
+    rows = np.flatnonzero(shown & ((values > values[row]) | ((values == values[row]) & later)))
+    rows = rows if way in ("up", "right") else rows[::-1]
+    return int(rows[values[rows].argmin()]) if len(rows) else row

@@ -68,6 +68,7 @@ class Plot:
     curves: Sequence[Curve | Rule | Guides] = ()
     notable: Sequence[np.ndarray] = ()  # the rows that are largest in size on each of these get labels
     area: np.ndarray | None = None  # of the bubbles
+    full_area: float = 1e-300  # the least value that fills the largest bubble
     show_x: Sequence[float] = ()  # values that the axes must take in
     show_y: Sequence[float] = ()
     levels: Sequence[str] = ()  # names for x = 0, 1, ...
@@ -127,14 +128,14 @@ class Points:
     @cached_property
     def _largest_area(self) -> float:
         assert self.plot.area is not None
-        return np.abs(self.plot.area[self.largest(self.plot.area, 1)]).max(initial=1e-300)
+        return np.abs(self.plot.area[self.largest(self.plot.area, 1)]).max(initial=self.plot.full_area)
 
     def diameters(self, rows: np.ndarray, plain: float) -> np.ndarray:
         """In pixels. A bubble's area follows its value, down to a size that can still be seen."""
         if self.plot.area is None:
             return np.full(len(rows), plain)
         share = np.minimum(np.abs(self.plot.area[rows]) / self._largest_area, 1)
-        return np.fmax(30 * np.sqrt(share), 0.7 * plain).round(1)
+        return np.fmax(30 * np.sqrt(share), plain * (0.7 if len(self.used) > 30 else 1.2)).round(1)
 
     def largest(self, score: np.ndarray, count: int) -> np.ndarray:
         """The used rows with the largest scores in size, in order. A sample sets the bar, to spare a sort."""

@@ -54,6 +54,17 @@ class Dashboard:
     def settle(self):
         self.page.wait_for_selector("#app[data-rows-used]:not(.busy)", state="attached")
 
+    def quiet(self):
+        """Wait for the slow sections too."""
+        self.page.wait_for_timeout(150)
+        self.settle()
+        expect(self.page.locator(".stale, progress").filter(visible=True)).to_have_count(0)
+        self.settle()
+
+    def parts(self):
+        """The open view's own tabs."""
+        return self.page.locator(".view:not([hidden]) .segments").first.locator("label").all_inner_texts()
+
     def shows(self, rows):
         expect(self.page.locator("#app")).to_have_attribute("data-rows-used", str(rows))
 

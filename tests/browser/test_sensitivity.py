@@ -51,7 +51,9 @@ def test_a_rule_is_applied_once_and_scenarios_stand_side_by_side(app):
     app.part("Exclude by rule")
     app.press("Exclude 3 rows")
     app.shows(42)
-    expect(app.page.get_by_label("Reason")).to_have_value("Cook's distance above 4/n (0.0889)")
+    expect(app.page.get_by_label("Reason")).to_have_value(
+        "Cook's distance above 4/n (0.0889), in the fit to 45 rows"
+    )
     app.part("Scenarios")
     app.page.get_by_label("Name of the scenario").fill("By Cook")
     app.press("Keep this scenario")

@@ -1,0 +1,1 @@
+"""Lessons, simulated data and lineups."""

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -46,6 +47,17 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, help="default: 8050, or the next that is free")
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
     serve.set_defaults(run=_serve)
+    hosting = serve.add_argument_group("serving a class (or set FITLENS_WORKERS, FITLENS_PASSWORD and so on)")
+    hosting.add_argument(
+        "--workers",
+        type=_workers,
+        default=os.environ.get("FITLENS_WORKERS") or "1",
+        metavar="N",
+        help="processes, at most one for each core (default: 1)",
+    )
+    hosting.add_argument("--password", help="ask everyone for it; FITLENS_PASSWORD hides it from other users")
+    hosting.add_argument("--prefix", metavar="/stats/", help="the path that a reverse proxy serves it under")
+    hosting.add_argument("--lessons", type=_folder, metavar="DIR", help="a folder of your own lessons")
 
     fit = commands.add_parser("fit", help="fit a model and print it")
     fit.set_defaults(run=_fit)
@@ -93,11 +105,28 @@ def _rows(text: str) -> list[int]:
         raise argparse.ArgumentTypeError("give row numbers with commas between them, such as 6,16") from None
 
 
+def _workers(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 60):  # Windows can wait for little more at once
+        raise argparse.ArgumentTypeError("give a whole number from 1 to 60")
+    return int(text)
+
+
+def _folder(text: str) -> str:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return str(Path(text).resolve())
+
+
 def _serve(options: argparse.Namespace) -> None:
     from fitlens.serving import opening, serve
 
+    if options.password == "":  # an unset shell variable, most likely
+        raise InputError("The password is empty.")
+    for name in ("password", "prefix", "lessons"):
+        if (value := getattr(options, name)) is not None:
+            os.environ[f"FITLENS_{name.upper()}"] = value
     analysis = opening(options.file, Reading(**_reading(options)), options.formula)
-    serve(analysis, options.host, options.port, not options.no_browser)
+    serve(analysis, options.host, options.port, not options.no_browser, options.workers)
 
 
 def _fitted(options: argparse.Namespace) -> fitlens.Fit:

@@ -1,18 +1,22 @@
 """Launches the dashboard, which is a program beside the library, under a production server."""
 
 import errno
+import gc
 import importlib
 import ipaddress
 import logging
 import os
+import re
 import socket
 import sys
+import threading
 import webbrowser
+from functools import partial
 from pathlib import Path
 
 import waitress
 
-from fitlens import workspace
+from fitlens import workers, workspace
 from fitlens.analysis import Analysis, Source, example, first_look
 from fitlens.data import store
 from fitlens.data.table import Reading
@@ -23,31 +27,73 @@ from fitlens.limits import limit
 PACKAGE = Path(__file__).parent
 PROGRAM = PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent  # in a wheel, or in a checkout
 FIRST_PORT = 8050
+THREADS = 32  # long jobs hold theirs, even once abandoned, and must leave some for everyone else
+CONNECTIONS = 500  # a browser keeps up to six open; Windows can watch 512
 
 
-def serve(analysis: Analysis, host: str, port: int | None, browser: bool) -> None:
+def serve(analysis: Analysis, host: str, port: int | None, browser: bool, processes: int = 1) -> None:
+    """Serve until stopped. Every other setting is in the environment, which the workers inherit."""
+    path, listener = prefix(), _listen(host, port)
+    bound, port = listener.getsockname()[:2]
+    address, name = ipaddress.ip_address(bound), f"[{host}]" if ":" in host else host
     os.environ["FITLENS_START"] = analysis.model_dump_json()
-    listener = _listen(host, port)
-    address, port = listener.getsockname()[:2]
-    if ipaddress.ip_address(address).is_loopback:
-        os.environ.setdefault("FITLENS_HOSTS", f"localhost,127.0.0.1,[::1],{host}")
+    if address.is_loopback:
+        os.environ["FITLENS_HOSTS"] = f"{name},{os.environ.get('FITLENS_HOSTS', '')}"
+    if address.is_unspecified:
+        name = "[::1]" if address.version == 6 else "127.0.0.1"
+    url = f"http://{name}:{port}{path}"
+
+    def announce() -> None:
+        print(f"fitlens is at {url} (Ctrl-C stops it)", flush=True)
+        if not address.is_loopback and not os.environ.get("FITLENS_PASSWORD"):
+            print(
+                f"Anyone who can reach this machine on port {port} can use it and upload files. "
+                "Set FITLENS_PASSWORD to ask for a password.",
+                flush=True,
+            )
+        if browser:  # a text browser would not return
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    workers.run(partial(_work, listener), processes, announce)
+
+
+def prefix() -> str:
+    """The path that browsers see the dashboard under, with a slash at each end."""
+    given = os.environ.get("FITLENS_PREFIX", "")
+    parts = [part for part in given.split("/") if part]
+    if not all(re.fullmatch(r"[\w~-][\w.~-]*", part, re.ASCII) for part in parts):
+        raise InputError(f"The prefix {given} must be a plain path, such as /stats/.")
+    if parts in (["api"], ["assets"], ["health"]):
+        raise InputError(f"fitlens uses {given} itself. Choose another prefix.")
+    return "/".join(["", *parts, ""])
+
+
+def _work(listener: socket.socket, ready: workers.Ready) -> None:
     sys.path.insert(0, str(PROGRAM))
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(
         importlib.import_module("app").server,
         sockets=[listener],
-        threads=8,
+        threads=THREADS,
+        connection_limit=CONNECTIONS,
+        channel_timeout=30,  # for idle connections, which count towards that limit
+        cleanup_interval=10,
+        asyncore_use_poll=True,
+        recv_bytes=256 << 10,  # each read waits its turn for the interpreter
         max_request_body_size=(limit("upload_mb") + 1) * store.MB,
         channel_request_lookahead=1,  # so that a request can tell when its browser has gone
     )
-    shown = (
-        "127.0.0.1" if ipaddress.ip_address(address).is_unspecified else f"[{host}]" if ":" in host else host
-    )
-    url = f"http://{shown}:{port}/"
-    print(f"fitlens is at {url} (Ctrl-C stops it)", flush=True)
-    if browser:
-        webbrowser.open(url)
+    ready()
+    threading.Thread(target=_warm, daemon=True).start()
     server.run()
+
+
+def _warm() -> None:
+    """Import what the first findings need while the browser is still loading the page."""
+    for module in ("scipy.stats", "scipy.optimize", "scipy.fft", "statsmodels.robust.norms"):
+        importlib.import_module(module)
+    gc.collect()
+    gc.freeze()  # or each full collection would stop every request to walk through all those modules
 
 
 def opening(file: Path | None, reading: Reading, formula: str | None) -> Analysis:

@@ -1,10 +1,11 @@
 """Choosing among models: two side by side, one more predictor, or a stepwise path."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Hashable, Iterator
 from contextlib import suppress
 
 import htpy as h
 import pandas as pd
+from markupsafe import Markup
 
 import fitlens
 from components.cards import box, fields, now_and_then, table, working
@@ -14,7 +15,9 @@ from components.panels import card
 from fitlens.data.columns import kind
 from fitlens.errors import InputError
 from fitlens.export.tables import html_table, readable, side_by_side
+from fitlens.inference.coefficients import ERRORS
 from fitlens.inference.models import unused_columns
+from fitlens.inference.selection import selection_steps
 from fitlens.model.formula import Formula
 from fitlens.model.syntax import quote
 from fitlens.plots.model import with_candidate
@@ -22,10 +25,38 @@ from fitlens.scene import Scene
 from fitlens.words import count, f_text, number, p_value
 
 MOST_CANDIDATES = 60
+SLOW_ROWS = 100_000  # from here, even the first step of a job is a wait
+Work = Generator[float, None, h.Node]  # yields the share done, and returns what to show
 
 
 def adopt(formula: str, label: str = "Use this model", primary: bool = False) -> h.Element:
     return button(label, action("change", {"formula": formula}), primary)
+
+
+def gradually(page: Page, family: str, key: Hashable, work: Work) -> Iterator[h.Node]:
+    """A progress bar while `work` runs, and then its result, which is kept under `key`."""
+    kept = page.scene.remember((family, key), list[h.Node])
+
+    def shares() -> Iterator[float]:
+        try:
+            kept.append(Markup(h.fragment[(yield from work)]))  # as text: a table renders only once
+        except InputError as error:
+            kept.append(h.p(".note")[str(error)])
+
+    if not kept:
+        if page.scene.fit.n >= SLOW_ROWS and not page.options.get(f"{family}.paused"):
+            yield working(family, 0)
+        yield from (working(family, done) for done in now_and_then(page, family, shares()))
+    yield kept[0] if kept else working(family, None)
+
+
+def _classical(page: Page) -> h.Node:
+    if page.scene.errors == "classical":
+        return None
+    return h.p(".note")[
+        f"These F tests use classical errors. To test with {ERRORS[page.scene.errors]} errors, use the larger "
+        "model and type a hypothesis under Coefficients."
+    ]
 
 
 def _fewer_rows(page: Page, n: int) -> h.Node:
@@ -71,6 +102,7 @@ def compare(page: Page) -> h.Node:
         ]
         return [
             h.p[verdict],
+            _classical(page) if test.nested and test.df else None,
             _fewer_rows(page, test.first.n),
             h.div(".compact")[html_table(side_by_side(both))],
             h.div(".buttons")[adopt(text, "Use the other model")],
@@ -100,6 +132,7 @@ def _groups(page: Page) -> h.Node:
         separate, parallel = tests.against.iloc[0], tests.against.iloc[-1]
         return [
             html_table(cells, "Do they have"),
+            _classical(page),
             h.div(".buttons")[adopt(parallel, "Use parallel lines"), adopt(separate, "Use separate lines")],
         ]
 
@@ -155,6 +188,7 @@ def candidates(page: Page) -> Iterator[h.Node]:
         return box(
             "What would another predictor add?",
             status,
+            _classical(page),
             grid if terms else h.p["No other column can join the model."],
             fields(typing),
             about=about,
@@ -209,7 +243,7 @@ def _candidate(page: Page, term: str) -> h.Node:
 
 
 @section("later")
-def select(page: Page) -> h.Node:
+def select(page: Page) -> Iterator[h.Node]:
     fit, others = page.scene.fit, " + ".join(map(quote, unused_columns(page.scene.fit)[:MOST_CANDIDATES]))
     direction, directions = pick(
         page,
@@ -227,8 +261,12 @@ def select(page: Page) -> h.Node:
         page, f"select.scope {fit.formula}", "Also consider", others, size=50, hint="z + x:z"
     )
 
-    def path() -> h.Node:
-        steps = fitlens.select(fit, direction, criterion, scope.strip() or None, page.scene.alpha)
+    def path() -> Work:
+        taken, terms = [], len(fit.formula.terms) + scope.count("+") + 1
+        for step in selection_steps(fit, direction, criterion, scope.strip() or None, page.scene.alpha):
+            taken.append(step)
+            yield len(taken) / max(terms + 1, len(taken) + 1)  # a guess: the path's length is not known
+        steps = pd.DataFrame(taken)
         cells = readable(steps[["aic", "bic"]], 5).join(readable(steps[["adj_r2", "p", "formula"]]))
         cells[" "] = pd.Series(
             [adopt(formula, "Use", k == len(steps) - 1) for k, formula in enumerate(steps.formula)],
@@ -243,10 +281,12 @@ def select(page: Page) -> h.Node:
             _fewer_rows(page, int(steps.n.iloc[0])),
             h.div(".path")[html_table(cells.set_axis(list(steps.change)), "Step")],
             h.p[ending],
+            _classical(page),
         ]
 
     about = (
         "Factors move whole, and interactions keep their parts. After any selection, the p-values and "
         "intervals of the chosen model are too hopeful."
     )
-    return box("Select terms", fields(directions, criteria, typing), path, about=about)
+    for stage in gradually(page, "select", (direction, criterion, scope), path()):
+        yield box("Select terms", fields(directions, criteria, typing), stage, about=about)

@@ -1,14 +1,17 @@
 """The Data view's plots: the variables before the fit, and the fit among them."""
 
 import htpy as h
+import pandas as pd
 
 from components.cards import box, table
 from components.forms import action, button, option
 from components.page import Page, section
 from components.panels import card
-from fitlens.diagnostics.describe import correlations, describe
+from fitlens.data.columns import kind
+from fitlens.diagnostics.describe import correlations, describe, frequencies
+from fitlens.export.tables import html_table
 from fitlens.plots.explore import numeric
-from fitlens.words import MINUS, shorten
+from fitlens.words import MINUS, listing, shorten
 
 MOST_PAIRED, MOST_DESCRIBED = 6, 100
 
@@ -24,7 +27,22 @@ def variables(page: Page) -> h.Node:
     return [
         h.div(".pairs")[card("distribution", "distribution")],
         box("Summary", table(summary), about="Of the rows in the fit."),
+        _categories(page),
     ]
+
+
+def _categories(page: Page) -> h.Node:
+    fit, rows = page.scene.fit, {}
+    sample = fit.data.iloc[:: len(fit.data) // 2000 + 1]
+    for name in sample.columns[:MOST_DESCRIBED]:
+        if (
+            kind(sample[name]) == "category" and sample[name].nunique() <= len(sample) / 2
+        ):  # not names of rows
+            sizes = frequencies(fit, name)
+            levels = listing([f"{shorten(str(level), 24)} ({size:,})" for level, size in sizes.items()], 8)
+            rows[name] = (f"{sizes.sum():,}", f"{len(sizes):,}", levels)
+    cells = pd.DataFrame(list(rows.values()), list(rows), ["n", "Levels", "Rows at each"])
+    return box("Categories", h.div(".worded")[html_table(cells)]) if rows else None
 
 
 @section("later")
@@ -33,7 +51,11 @@ def pairs(page: Page) -> h.Node:
     chosen = [name for k, name in enumerate(names) if ticks.get(name, "true" if k < 4 else "") == "true"][
         :MOST_PAIRED
     ]
-    r = correlations(page.scene.fit, chosen).to_numpy()
+    # The first is always drawn across and the last upward, which is where a date and the response belong.
+    fit = page.scene.fit
+    dates = [name for name in chosen if kind(fit.data[name]) == "date"]
+    chosen.sort(key=lambda name: (name in fit.formula.response.columns, name not in dates))
+    r = correlations(fit, chosen).to_numpy()
     boxes = [
         h.label[
             h.input(

@@ -72,7 +72,8 @@ def estimates(page: Page) -> h.Node:
             "Test a hypothesis",
             fields(typing),
             tested if text.strip() else None,
-            about="Equations in the coefficients; put commas between several to test them together.",
+            about="Equations in the coefficients; put commas between several to test them together. A factor's name"
+            " stands for all its coefficients.",
         ),
     ]
 
@@ -150,11 +151,13 @@ def checks(page: Page) -> h.Node:
         box(
             "Variance inflation",
             lambda: table(fitlens.vif(fit), digits=3),
-            about="How many times collinearity multiplies a term's variance. Above 10, or above 3.2 adjusted, is usually a concern.",
+            about="How many times collinearity multiplies a term's variance. Above 10, or above 3.2 adjusted, is "
+            "usually a concern.",
         ),
         box(
             "Condition indices",
             indices,
-            about="An index above 30 marks a near dependence among the columns whose variance proportions in that row are above 0.5.",
+            about="An index above 30 marks a near dependence among the columns whose variance proportions in that "
+            "row are above 0.5.",
         ),
     ]

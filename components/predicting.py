@@ -1,20 +1,24 @@
 """Predictions for typed or uploaded rows, and how well the model predicts."""
 
+from collections.abc import Iterator
+
 import htpy as h
-import numpy as np
 import pandas as pd
 
 import fitlens
 from components.cards import box, fields, table
+from components.choosing import Work, gradually
 from components.forms import action, button, menu, option, typed
 from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Source
 from fitlens.data.columns import as_levels, as_text
 from fitlens.export.tables import html_table
+from fitlens.inference.coefficients import ERRORS
 from fitlens.inference.effects import factor_inputs, typical
 from fitlens.inference.prediction import inputs
-from fitlens.model.inverse import invert
+from fitlens.inference.validation import validation_steps
+from fitlens.model.inverse import inverse
 from fitlens.words import count, number, to_number
 
 MOST_SHOWN = 50
@@ -51,7 +55,7 @@ def _cell(page: Page, row: int, name: str) -> str:
 def predictions(page: Page) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The new rows, and what the model predicts for them."""
     rows = workspace.table(file).data if (file := _file(page)) else _typed_rows(page)
-    return rows, fitlens.predict(page.scene.fit, rows, page.analysis.level)
+    return rows, fitlens.predict(page.scene.fit, rows, page.analysis.level, page.analysis.errors)
 
 
 @section("later")
@@ -93,7 +97,7 @@ def _results(page: Page) -> h.Node:
     fit, (_, found), level = page.scene.fit, predictions(page), f"{100 * page.analysis.level:g}%"
     shown, scales = found.head(MOST_SHOWN), {"": fit.formula.response.name}
     if "original_fit" in found:
-        scales["original_"] = invert(fit.formula.response, np.zeros(1), fit.design.learned)[0].name
+        scales["original_"] = inverse(fit, fit.formula.response)[0].name
     tables = []
     for prefix, name in reversed(scales.items()):
         values = {
@@ -107,27 +111,45 @@ def _results(page: Page) -> h.Node:
         }
         tables.append(h.div(".worded")[html_table(pd.DataFrame(cells), "Row")])
     rest = (
-        f"The first {MOST_SHOWN} of {len(found):,} rows; {count(int((found.warning != '').sum()), 'row')} with a warning."
+        f"The first {MOST_SHOWN} of {len(found):,} rows; "
+        f"{count(int((found.warning != '').sum()), 'row')} with a warning."
         if len(found) > len(shown)
         else None
     )
-    return [tables, h.div(".buttons")[button("Download as CSV", action("download", "predictions")), rest]]
+    robust = (
+        page.analysis.errors != "classical"
+        and h.p(".quiet")[
+            f"The intervals use {ERRORS[page.analysis.errors]} errors for the fitted value. That for one row "
+            "still takes "
+            "the spread about it from s."
+        ]
+    )
+    return [
+        tables,
+        robust,
+        h.div(".buttons")[button("Download as CSV", action("download", "predictions")), rest],
+    ]
 
 
 @section("later")
-def validation(page: Page) -> h.Node:
+def validation(page: Page) -> Iterator[h.Node]:
     fit = page.scene.fit
     folds, first = typed(page, "validation.folds", "Folds", str(min(10, fit.n)), 4)
     share, second = typed(page, "validation.holdout", "Held out (%)", "25", 4)
     seed, third = typed(page, "validation.seed", "Seed", "0", 4)
 
-    def errors() -> h.Node:
+    def errors() -> Work:
         settings = (
             int(to_number(folds, "The number of folds")),
             to_number(share, "The share") / 100,
             int(to_number(seed, "The seed")),
         )
-        return table(fitlens.validate(fit, *settings).rename(index=METHODS))
+        found = yield from validation_steps(fit, *settings)
+        return table(found.rename(index=METHODS))
 
-    about = f"In units of {fit.formula.response.name}. The training error is too hopeful, as those rows made the fit. Excluded rows take no part."
-    return box("How well does it predict new rows?", fields(first, second, third), errors, about=about)
+    about = (
+        f"In units of {fit.formula.response.name}. The training error is too hopeful, as those rows made "
+        "the fit. Excluded rows take no part."
+    )
+    for stage in gradually(page, "validation", (folds, share, seed), errors()):
+        yield box("How well does it predict new rows?", fields(first, second, third), stage, about=about)

@@ -10,12 +10,13 @@ from components.forms import action, button, labelled, pick, setting, typed
 from components.page import Page, section
 from components.panels import card
 from fitlens.data.columns import kind
+from fitlens.inference.coefficients import ERRORS
 from fitlens.inference.effects import factor_inputs
 from fitlens.inference.prediction import inputs
-from fitlens.inference.remedies import TRANSFORMS, transformed, with_power
+from fitlens.inference.remedies import TRANSFORMS, refitted, transformed, with_power
 from fitlens.inference.robust import METHODS
 from fitlens.model.correlation import AR1
-from fitlens.model.fit import on_same_rows
+from fitlens.model.formula import parse_formula
 from fitlens.model.syntax import quote
 from fitlens.model.variables import Factor
 from fitlens.plots.model import best_power, robust_fit
@@ -24,9 +25,10 @@ from fitlens.words import listing, number, to_number
 
 def _offer(page: Page, formula: str) -> h.Node:
     """The formula and a button to apply it. It is tried first, so that a problem shows before the change."""
+    formula = str(parse_formula(formula, list(page.scene.fit.data.columns)))
     if formula == str(page.scene.fit.formula):
         return h.p(".quiet")["That is the current model."]
-    on_same_rows(page.scene.fit, formula)
+    refitted(page.scene.fit, formula)
     return h.div(".buttons")[adopt(formula, "Apply", primary=True), h.code[formula]]
 
 
@@ -126,7 +128,8 @@ def errors(page: Page) -> h.Node:
         box(
             "Weights",
             fields(weights),
-            about="For errors of uneven spread. A row's weight is the inverse of its variance; estimated weights are found again after each exclusion.",
+            about="For errors of uneven spread. A row's weight is the inverse of its variance; estimated weights "
+            "are found again after each exclusion.",
         ),
         box(
             "AR(1) errors",
@@ -136,14 +139,15 @@ def errors(page: Page) -> h.Node:
         box(
             "Known covariance",
             h.div(".buttons")[matrix],
-            about=f"Generalized least squares. The file holds the errors' covariance, up to a constant: {n:,} × {n:,} numbers, in the order of the rows.",
+            about=f"Generalized least squares. The file holds the errors' covariance, up to a constant: {n:,} × "
+            f"{n:,} numbers, in the order of the rows.",
         ),
         _proportions(page),
     ]
 
 
 def _proportions(page: Page) -> h.Node:
-    fit = page.scene.fit
+    fit, analysis = page.scene.fit, page.analysis
     counts = [
         name
         for name in dict.fromkeys([*fit.formula.response.columns, *fit.data.columns])
@@ -164,10 +168,19 @@ def _proportions(page: Page) -> h.Node:
         ]
 
     def dose() -> h.Node:
-        found = fitlens.dose(fit, to_number(target, "The response"), page.analysis.level)
-        interval = f" ({100 * page.analysis.level:g}% interval {number(found.lower, 4)} to {number(found.upper, 4)})."
+        found = fitlens.dose(fit, to_number(target, "The response"), analysis.level, analysis.errors)
+        estimate, lower, upper = (
+            f"{value:%Y-%m-%d %H:%M}"
+            if isinstance(value, pd.Timestamp)
+            else number(value, 4)
+            if pd.notna(value)
+            else "–"
+            for value in (found.estimate, found.lower, found.upper)
+        )
+        robust = f", with {ERRORS[analysis.errors]} errors" * (analysis.errors != "classical")
+        interval = f" ({100 * analysis.level:g}% interval {lower} to {upper}{robust})."
         return h.p[
-            h.b[f"{found.name} = {number(found.estimate, 4)}"],
+            h.b[f"{found.name} = {estimate}"],
             interval,
             " This is outside the data." * found.extrapolated,
         ]
@@ -215,7 +228,8 @@ def robust(page: Page) -> h.Node:
         return [
             table(pd.DataFrame(columns).rename(index=fit.labels)),
             h.p[
-                f"The scale is {number(found.scale, 4)}, against s = {number(fit.sigma, 4)}. Rows with under half the full weight: ",
+                f"The scale is {number(found.scale, 4)}, against s = {number(fit.sigma, 4)}. Rows with under half "
+                "the full weight: ",
                 listing(names + [""] * (len(rows) - len(names)), 12) or "none",
                 ".",
             ],
@@ -224,7 +238,10 @@ def robust(page: Page) -> h.Node:
             ],
         ]
 
-    about = "Rows with large residuals count for less, and none is thrown away. Huber and bisquare resist outliers in the response; MM also resists those with high leverage."
+    about = (
+        "Rows with large residuals count for less, and none is thrown away. Huber and bisquare resist "
+        "outliers in the response; MM also resists those with high leverage."
+    )
     return [
         box("Robust regression", fields(methods), beside, about=about),
         h.div(".pairs")[card("weights", "weights", method=method)],

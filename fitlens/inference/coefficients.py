@@ -23,11 +23,16 @@ def covariance_root(fit: Fit, errors: str = "classical", lags: int | None = None
     "hc3" is R's sandwich::vcovHC, undefined with a row of leverage 1. "newey_west" is NeweyWest(prewhite =
     FALSE) in the fit's order of rows, by default with 4 (n / 100)^(2/9) lags; rows not in the fit leave gaps.
     """
+    return fit.solution.root @ effects_root(fit, errors, lags)
+
+
+def effects_root(fit: Fit, errors: str, lags: int | None = None) -> np.ndarray:
+    """As `covariance_root`, for the coefficients of Q's columns, where a predictor far from 0 costs no digits."""
     errors, measures = find(errors.replace("-", "_"), ERRORS, "kind of standard error"), fit.measures
     if errors == "classical":
-        return fit.solution.root * fit.sigma
+        return np.eye(len(fit.columns)) * fit.sigma
     if errors == "hc3" and measures.pinned.any():
-        return fit.solution.root * np.nan
+        return np.eye(len(fit.columns)) * np.nan
     residual = measures.deleted_residual if errors == "hc3" else measures.weighted_residual
     scores = measures.combine(fit.solution.to_q)
     scores *= residual * fit.factorization.scale
@@ -35,7 +40,7 @@ def covariance_root(fit: Fit, errors: str = "classical", lags: int | None = None
     if errors == "newey_west":
         scores = _window_sums(scores, fit, usual_lags(fit) if lags is None else lags)
     values, vectors = np.linalg.eigh(scores @ scores.T)
-    return fit.solution.root @ vectors * np.sqrt(np.maximum(values, 0))
+    return vectors * np.sqrt(np.maximum(values, 0))
 
 
 def usual_lags(fit: Fit) -> int:
@@ -47,6 +52,7 @@ def _window_sums(scores: np.ndarray, fit: Fit, lags: int) -> np.ndarray:
     if not 0 <= lags < fit.n:
         raise InputError(f"The number of lags must be from 0 to {fit.n - 1}.")
     if fit.design.structure.order:
+        sequence(fit, fit.design.structure.order)  # refuses rows that have no place in the order
         scores = scores[
             :, np.argsort(pd.factorize(fit.data[fit.design.structure.order], sort=True)[0], kind="stable")
         ]
@@ -59,8 +65,6 @@ def coefficients(
 ) -> pd.DataFrame:
     """`fit.coefficients` at another confidence level, or with "hc3" or "newey_west" standard errors."""
     check_level(level)
-    if fit.design.structure.order and errors != "classical":
-        sequence(fit, fit.design.structure.order)  # refuses rows that have no place in the order
     return coefficient_table(fit, np.linalg.norm(covariance_root(fit, errors, lags), axis=1), level)
 
 

@@ -10,7 +10,7 @@ from scipy import special
 from fitlens.errors import InputError
 from fitlens.inference.coefficients import covariance_root
 from fitlens.model.fit import Fit
-from fitlens.model.syntax import LETTER, Node, parse, quote
+from fitlens.model.syntax import LETTER, Node, column, parse, quote
 from fitlens.words import find
 
 
@@ -24,7 +24,10 @@ class Hypothesis:
 
 
 def hypothesis(fit: Fit, text: str, errors: str = "classical") -> Hypothesis:
-    """Wald's F test of equations joined by commas or semicolons. A bare name means "= 0". R: linearHypothesis."""
+    """Wald's F test of equations joined by commas or semicolons. R: linearHypothesis.
+
+    A bare name means "= 0". The name of a factor, or of any term of several coefficients, stands for each of them.
+    """
     equations = [
         pair
         for part in re.split(r"[;,\n](?=(?:[^`]*`[^`]*`)*[^`]*$)", _quoted(text, fit))
@@ -52,20 +55,32 @@ def hypothesis(fit: Fit, text: str, errors: str = "classical") -> Hypothesis:
 
 def _quoted(text: str, fit: Fit) -> str:
     """Put backticks around each coefficient's name or label, as these may hold brackets and operators."""
-    names = {label: name for name, label in fit.labels.items()} | {name: name for name in fit.labels}
+    names = {label: name for name, label in fit.labels.items()} | {
+        name: name for name in (*fit.terms, *fit.labels)
+    }
     spelled = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True) if not name.isdigit())
     pattern = rf"`[^`]*`|(?<!{LETTER})(?:{spelled})(?!{LETTER})"
     return re.sub(pattern, lambda found: quote(names[found[0]]) if found[0] in names else found[0], text)
 
 
 def _equations(text: str, fit: Fit) -> list[tuple[Node, Node]]:
-    names = [*fit.labels, *fit.aliased]
+    if re.search("[<>≤≥≠]|!=", re.sub("`[^`]*`", "", text)):
+        raise InputError("A hypothesis must be an equation, with =. The test is two-sided.")
+    names = list(dict.fromkeys([*fit.labels, *fit.aliased, *fit.terms]))
+    text = re.sub("(`[^`]*`)|==", lambda found: found[1] or "=", text)
     tree, sides = parse(text, lambda name: find(name, names, "coefficient")), list[Node]()
     while tree.kind == "=":
         tree, last = tree.parts
         sides.insert(0, last)
     sides = [tree, *(sides or [Node("number", value="0")])]
-    return [(side, sides[-1]) for side in sides[:-1]]
+    return [(each, sides[-1]) for side in sides[:-1] for each in _members(side, fit)]
+
+
+def _members(node: Node, fit: Fit) -> list[Node]:
+    """A term's coefficients, or else the node itself."""
+    if node.kind != "name" or node.value in fit.labels or node.value not in fit.terms:
+        return [node]
+    return [column(fit.columns[j].name) for j in fit.terms[node.value]]
 
 
 def _linear(node: Node, fit: Fit) -> np.ndarray:

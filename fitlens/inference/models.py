@@ -104,6 +104,10 @@ def candidate(fit: Fit, term: str, alpha: float = 0.05) -> Candidate:
     """`term` is written as in a formula. A move of more than one standard error counts as a large one."""
     before, after = on_same_rows(fit, f"{fit.formula} + {term}")
     df, gain = before.df_residual - after.df_residual, before.solution.rss - after.solution.rss
+    if not set(map(frozenset, before.formula.terms)) <= set(map(frozenset, after.formula.terms)) or (
+        before.formula.intercept > after.formula.intercept
+    ):
+        raise InputError(f"{term} takes something out of the model. To do that, compare two models.")
     if not df:
         raise InputError(f"{term} adds nothing: the model's columns already determine it.")
     f, p = f_test(gain, df, after.solution.rss, after.df_residual)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fitlens.data.columns import as_numbers, kind
+from fitlens.data.columns import EPOCH, as_numbers, kind
 from fitlens.errors import InputError
-from fitlens.inference.coefficients import check_level
+from fitlens.inference.coefficients import check_level, covariance_root, effects_root
 from fitlens.model.design import encode
 from fitlens.model.fit import Fit
-from fitlens.model.inverse import invert
+from fitlens.model.inverse import inverse
 from fitlens.model.variables import Factor
 from fitlens.words import find, listing
 
@@ -30,12 +30,15 @@ def expected(fit: Fit, rows: pd.DataFrame) -> np.ndarray:
     return _centre(fit, encode(fit.design, rows))
 
 
-def predict(fit: Fit, new: pd.DataFrame | Mapping[str, Any], level: float = 0.95) -> pd.DataFrame:
+def predict(
+    fit: Fit, new: pd.DataFrame | Mapping[str, Any], level: float = 0.95, errors: str = "classical"
+) -> pd.DataFrame:
     """For each new row: fit; lower and upper for the mean; prediction_lower and prediction_upper for one
     observation; and a warning, or "". R: predict.lm.
 
     If the response is transformed, five more columns, starting "original_", undo that; original_fit is then a
-    median, not a mean. A weighted fit takes each row's weight from its columns, or else as 1.
+    median, not a mean. A weighted fit takes each row's weight from its columns, or else as 1. With "hc3"
+    or "newey_west" `errors`, the mean's variance is robust; that of one observation about it is still s^2 / weight.
     """
     check_level(level)
     if not isinstance(new, pd.DataFrame):
@@ -43,7 +46,8 @@ def predict(fit: Fit, new: pd.DataFrame | Mapping[str, Any], level: float = 0.95
     design, rows = fit.design, _conform(fit, new)
     x = encode(design, rows)
     centre = _centre(fit, x)
-    reach = np.sum((fit.solution.to_q[:, :-1] @ x) ** 2, axis=0)
+    q, root = fit.solution.to_q[:, :-1] @ x, effects_root(fit, errors)
+    reach, of_mean = np.sum(q**2, axis=0), np.sum((root.T @ q) ** 2, axis=0)
     noise, warnings = (
         np.full(len(rows), design.whitening.variance if design.whitening else 1.0),
         _warnings(fit, rows, x, reach),
@@ -51,13 +55,18 @@ def predict(fit: Fit, new: pd.DataFrame | Mapping[str, Any], level: float = 0.95
     if design.weigh:
         known = all(name in rows or name not in fit.data for name in design.structure.columns)
         weights = design.weigh(rows) if known else np.full(len(rows), np.nan)
-        noise = 1 / np.where(weights > 0, weights, 1)
-        warnings["its weight is unknown, and taken as 1"] = ~(weights > 0) & ~np.isnan(centre)
-    unit = special.stdtrit(fit.df_residual, (1 + level) / 2) * fit.sigma
+        fine = np.isfinite(weights) & (weights > 0)
+        noise = 1 / np.where(fine, weights, 1)
+        warnings["its weight is unknown, and taken as 1"] = ~fine & ~np.isnan(centre)
+    warnings["no intervals: HC3 errors are undefined with a row of leverage 1"] = np.isnan(
+        of_mean
+    ) & ~np.isnan(centre)
+    unit = special.stdtrit(fit.df_residual, (1 + level) / 2)
     table = {"fit": centre}
-    for (low, high), variance in zip(BOUNDS.items(), (reach, reach + noise), strict=True):
+    for (low, high), variance in zip(BOUNDS.items(), (of_mean, of_mean + fit.sigma**2 * noise), strict=True):
         table[low], table[high] = centre - unit * np.sqrt(variance), centre + unit * np.sqrt(variance)
-    inner, values = invert(fit.formula.response, np.array(list(table.values())), design.learned)
+    inner, undo = inverse(fit, fit.formula.response)
+    values = undo(np.array(list(table.values())))
     if inner != fit.formula.response and not np.array_equal(values[0], centre, equal_nan=True):
         ordered = [values[0], *np.sort(values[1:3], axis=0), *np.sort(values[3:], axis=0)]
         table |= {f"original_{name}": column for name, column in zip(list(table), ordered, strict=True)}
@@ -132,13 +141,13 @@ def _warnings(fit: Fit, rows: pd.DataFrame, x: np.ndarray, reach: np.ndarray) ->
 @dataclass(frozen=True)
 class Dose:
     name: str  # of the predictor, with its transforms undone
-    estimate: float
-    lower: float
-    upper: float
+    estimate: float | pd.Timestamp
+    lower: float | pd.Timestamp
+    upper: float | pd.Timestamp
     extrapolated: bool
 
 
-def dose(fit: Fit, response: float, level: float = 0.95) -> Dose:
+def dose(fit: Fit, response: float, level: float = 0.95, errors: str = "classical") -> Dose:
     """Where a straight line reaches `response`, given with the response's transforms undone (0.5, not its logit).
 
     The interval is the delta method's, on the predictor's scale in the model. R: MASS::dose.p.
@@ -151,28 +160,25 @@ def dose(fit: Fit, response: float, level: float = 0.95) -> Dose:
         fit.formula.intercept and len(fit.columns) == len(fit.design.columns) == 2 and len(variables) == 1
     ) or isinstance(variables[0][1], Factor):
         raise InputError("This needs a straight line: an intercept and one numeric predictor.")
-    (a, b), learned = fit.solution.estimates, fit.design.learned
+    (a, b), original = fit.solution.estimates, inverse(fit, fit.formula.response)[1]
     seen = fit.design.values(-1)[fit.used]
 
     def miss(value: float) -> float:
-        return float(invert(fit.formula.response, np.float64(value), learned)[1] - response)  # type: ignore[arg-type]
+        return float(original(np.float64(value)) - response)
 
     ends = (seen.min() - 20 * np.ptp(seen), seen.max() + 20 * np.ptp(seen))
     if not b or not np.sign(miss(ends[0])) * np.sign(miss(ends[1])) < 0:
         raise InputError(f"The fitted line does not reach {response:g}.")
     x = (optimize.brentq(lambda v: np.arctan(miss(v)), *ends, xtol=1e-14 * np.ptp(seen)) - a) / b
-    margin = (
-        special.stdtrit(fit.df_residual, (1 + level) / 2)
-        * fit.sigma
-        * np.linalg.norm([1, x] @ fit.solution.root)
-        / abs(b)
-    )
-    node, (estimate, *bounds) = invert(variables[0][0], x + np.array([0, -margin, margin]), learned)
-    doses = fit.design.values(1)[fit.used]
-    return Dose(
-        node.name,
-        float(estimate),
-        float(min(bounds)),
-        float(max(bounds)),
-        not doses.min() <= x <= doses.max(),
-    )
+    error = np.linalg.norm([1, x] @ covariance_root(fit, errors)) / abs(b)
+    margin, doses = special.stdtrit(fit.df_residual, (1 + level) / 2) * error, fit.design.values(1)[fit.used]
+    node, undo = inverse(fit, variables[0][0])
+    values = [float(undo(x)), *np.sort(undo(x + np.array([-margin, margin]))).tolist()]
+    dated = node.kind == "name" and kind(fit.data[node.value]) == "date"
+    estimate, lower, upper = map(_date, values) if dated else values
+    return Dose(node.name, estimate, lower, upper, not doses.min() <= x <= doses.max())
+
+
+def _date(days: float) -> Any:
+    """NaT beyond the dates that pandas can hold."""
+    return (EPOCH + pd.to_timedelta(days, "D")).round("s") if abs(days) < 100_000 else pd.NaT

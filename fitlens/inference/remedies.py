@@ -10,11 +10,12 @@ from fitlens.data.columns import as_numbers, kind
 from fitlens.diagnostics.findings import Finding
 from fitlens.errors import InputError
 from fitlens.inference.box_cox import box_cox
-from fitlens.model.fit import Fit, on_same_rows
-from fitlens.model.formula import term_name, term_text, write_formula
+from fitlens.model.fit import Fit
+from fitlens.model.formula import parse_formula, term_name, term_text, write_formula
 from fitlens.model.structure import prepare, structure_for
 from fitlens.model.syntax import Node, quote
 from fitlens.model.variables import Factor
+from fitlens.words import find
 
 TRANSFORMS = {
     "None": "{}",
@@ -52,14 +53,16 @@ def with_power(fit: Fit, power: float) -> str:
     return transformed(fit, fit.formula.response, POWERS.get(power, f"I({{}}^{power:g})"))
 
 
+def refitted(fit: Fit, formula: str) -> Fit:
+    """What a change of formula leads to: the same exclusions, with weights and rho estimated afresh."""
+    parsed = parse_formula(formula, list(fit.data.columns))
+    return Fit(prepare(fit.data, parsed, fit.design.structure, fit.is_excluded), fit.is_excluded)
+
+
 def untransformed(fit: Fit) -> Fit:
     """The same model of the response's own column."""
     response = fit.formula.response
-    return (
-        fit
-        if response.kind == "name" or len(response.columns) > 1
-        else on_same_rows(fit, with_power(fit, 1))[1]
-    )
+    return fit if response.kind == "name" or len(response.columns) > 1 else refitted(fit, with_power(fit, 1))
 
 
 def weighted_logits(fit: Fit, successes: str, trials: str) -> Remedy:
@@ -67,6 +70,9 @@ def weighted_logits(fit: Fit, successes: str, trials: str) -> Remedy:
 
     Half a success and half a failure are added, so that groups at 0% and 100% keep their place.
     """
+    successes, trials = (find(name, fit.data.columns, "column") for name in (successes, trials))
+    if {kind(fit.data[successes]), kind(fit.data[trials])} != {"number"}:
+        raise InputError(f"{successes} and {trials} must both hold counts.")
     yes, all_ = (as_numbers(fit.data[name])[~fit.is_excluded] for name in (successes, trials))
     if successes == trials or np.any((yes < 0) | (yes > all_)):
         raise InputError(f"{successes} must count part of {trials}: from 0 up to it, in every row.")

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
+from fitlens.model.fit import Fit
 from fitlens.model.syntax import Node
 from fitlens.model.variables import Evaluator
 
+Undo = Callable[[Any], Any]
+
 # A value that the transform cannot produce goes to the nearest end of the original scale.
-INVERSES: dict[str, Callable[[Any], Any]] = {
+INVERSES: dict[str, Undo] = {
     "I": lambda v: v,
     "": lambda v: v,
     "log": np.exp,
@@ -26,34 +28,47 @@ INVERSES: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def invert(node: Node, values: np.ndarray, learned: dict[Node, Any]) -> tuple[Node, np.ndarray]:
-    """Undo the node's transforms as far as they go: what is left of the node, and the values of that.
+def inverse(fit: Fit, node: Node) -> tuple[Node, Undo]:
+    """Undo the node's transforms as far as they go: what is left of the node, and the function that gives that."""
+    varying = [part for part in node.parts if part.columns]
+    if len(varying) != 1 or not (outer := _outermost(fit, node, varying[0])):
+        return node, INVERSES["I"]
+    rest, inner = inverse(fit, varying[0])
 
-    Powers and reciprocals are taken to be of positive numbers.
-    """
-    varying = [k for k, part in enumerate(node.parts) if part.columns]
-    if len(varying) != 1:
-        return node, values
-    first, inner = varying[0] == 0, node.parts[varying[0]]
-    constants = Evaluator(pd.DataFrame(index=[0]), np.ones(1, bool))
-    other = sum(constants.numbers(part)[0] for part in node.parts if not part.columns)
-    with np.errstate(all="ignore"):
-        match node.kind:
-            case "call" | "()" if node.value in INVERSES:
-                values = INVERSES[node.value](values)
-            case "call" if node.value in ("center", "scale"):
-                mean, spread = learned[node]
-                values = mean + values * (spread if node.value == "scale" else 1)
-            case "negate":
-                values = -values
-            case "+":
-                values = values - other
-            case "*":
-                values = values / other
-            case "/":
-                values = values * other if first else 1 / np.maximum(values / other, 0)
-            case "^" if first:
-                values = np.maximum(values, 0) ** (1 / other)
-            case _:
-                return node, values
-    return invert(inner, values, learned)
+    def undo(values: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return inner(outer(values))
+
+    return rest, undo
+
+
+def _outermost(fit: Fit, node: Node, inner: Node) -> Undo | None:
+    """A power or a reciprocal is undone on the side of 0 where the data lie; across 0, only an odd power can be."""
+    if node.kind in ("call", "()") and node.value in INVERSES:
+        return INVERSES[node.value]
+    if node.kind == "call" and node.value in ("center", "scale"):
+        mean, spread = fit.design.learned[node]
+        return lambda v: mean + v * (spread if node.value == "scale" else 1)
+    if node.kind not in ("negate", "+", "*", "/", "^"):
+        return None
+    evaluator, first = Evaluator(fit.data, fit.used, dict(fit.design.learned)), node.parts[0] == inner
+    other = sum(evaluator.numbers(part)[0] for part in node.parts if not part.columns)
+    match node.kind:
+        case "negate":
+            return lambda v: -v
+        case "+":
+            return lambda v: v - other
+        case "*":
+            return lambda v: v / other
+        case "/" if first:
+            return lambda v: v * other
+        case "^" if not first:
+            return None
+    factor, power = (other, -1) if node.kind == "/" else (1, other)
+    if power > 0 and power % 2 == 1:
+        return lambda v: np.sign(v) * np.abs(v) ** (1 / power)
+    seen = evaluator.numbers(inner)[fit.used]
+    if seen.min() < 0 < seen.max():
+        return None
+    side = -1.0 if seen.min() < 0 else 1.0
+    return lambda v: side * np.maximum(v / factor / side**power, 0) ** (1 / power)

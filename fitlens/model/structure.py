@@ -39,7 +39,7 @@ def prepare(
     node = structure.weights
     if node and not is_staged(node, data):
         design = build_design(data, formula, structure, excluded, given_weights(node, data, excluded), levels)
-        return replace(design, weigh=lambda rows: given_weights(node, rows, np.zeros(len(rows), bool)))
+        return replace(design, weigh=lambda rows: given_weights(node, rows, np.ones(len(rows), bool)))
     design = build_design(data, formula, structure, excluded, None, levels)
     used = design.usable & ~excluded
     if node:

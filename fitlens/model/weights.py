@@ -34,7 +34,7 @@ def is_staged(node: Node, data: pd.DataFrame) -> bool:
 
 
 def given_weights(node: Node, data: pd.DataFrame, excluded: np.ndarray) -> np.ndarray:
-    """NaN where a value that they need is missing."""
+    """NaN where a value that they need is missing. Those of `excluded` rows go unchecked."""
     if node.kind == "name" and kind(data[node.value]) != "number":
         raise InputError(f"The weights must be numbers, and {node.value} is not a numeric column.")
     used = ~np.logical_or.reduce([excluded, *left_out(data, node.columns).values()])

@@ -14,6 +14,7 @@ from fitlens.plots.diagnose import ZERO
 from fitlens.plots.plot import Curve, Lines, Plot, Rule, panel, without_rows
 from fitlens.plots.predictors import av
 from fitlens.scene import Scene
+from fitlens.words import number
 
 
 @panel(
@@ -57,11 +58,15 @@ def powers(scene: Scene) -> Plot:
     found = best_power(scene)
     x, y = found.profile.index.to_numpy(), found.profile.to_numpy()
     ends = [
-        Rule("guide", end, label=f"{end:.2f}", upright=True)
+        Rule("guide", end, label=number(end, 2), upright=True)
         for end in (found.lower, found.upper)
         if np.isfinite(end)
     ]
-    curves: Lines = [Curve("mark", x, y), Rule("guide", found.cutoff, label=f"{1 - scene.alpha:.0%}"), *ends]
+    curves: Lines = [
+        Curve("mark", x, y),
+        Rule("guide", found.cutoff, label=f"{100 * (1 - scene.alpha):g}%"),
+        *ends,
+    ]
     return without_rows(
         scene,
         "Power, λ",

@@ -46,7 +46,8 @@ def _height_title(fit: Fit, varying: list[str]) -> str:
 
 @panel(
     "Fitted curve",
-    "The shaded band is the interval for the mean, and the dashed lines that for one new row. Other predictors are "
+    "The shaded band is the interval for the mean, with the chosen kind of standard errors, and the dashed lines "
+    "that for one new row. Other predictors are "
     "held at their mean or commonest level; adjusted points are moved to where those values would put them.",
     x=_continuous,
     group=_groupings,
@@ -59,7 +60,7 @@ def curve(scene: Scene, x: str, group: str, points: str) -> Plot:
         rows = fit.used & (groups.codes == code) if groups else fit.used
         level = {group: fit.data[group].iloc[int(rows.argmax())]} if groups else {}
         steps, values = _grid(fit, x, rows, 60)
-        line = predict(fit, holding(fit, {x: values, **level}), 1 - scene.alpha)
+        line = predict(fit, holding(fit, {x: values, **level}), 1 - scene.alpha, scene.errors)
         name = as_levels(pd.Series([level[group]]))[1][0] if groups else ""
         curves += [
             band(steps, line.lower, line.upper, code),

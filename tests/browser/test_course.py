@@ -94,3 +94,23 @@ def test_dragging_turns_the_surface(app):
     app.settle()
     assert app.trace("space", "rows")["x"] != before
     expect(app.section("selected")).not_to_contain_text("selected")
+
+
+def test_robust_errors_reach_predictions_and_other_tests_say_that_they_do_not(app, duncan):
+    open_part(app, "Model", "Coefficients")
+    app.page.get_by_label("Standard errors").select_option("hc3")
+    expect(app.section("coefficients")).to_contain_text("HC3")
+    app.part("Predict")
+    expect(app.section("predict")).to_contain_text("HC3")
+    saved = pd.read_csv(app.download(lambda: app.press("Download as CSV")))
+    fit = fitlens.fit(duncan, "prestige ~ income + education")
+    np.testing.assert_allclose(saved.lower, fitlens.predict(fit, saved, errors="hc3").lower)
+    app.part("Compare")
+    expect(app.section("compare")).to_contain_text("use classical errors")
+
+
+def test_an_interaction_is_offered_once(app):
+    open_part(app, "Model", "Transform")
+    interaction = app.page.locator(".card", has_text="Add an interaction")
+    interaction.get_by_role("button", name="Apply").click()
+    expect(interaction).to_contain_text("That is the current model")

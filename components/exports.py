@@ -5,7 +5,7 @@ import htpy as h
 from dash import html
 from markupsafe import Markup
 
-from components.forms import action
+from components.forms import action, dropdown
 from components.importing import dialog_heading
 from components.page import Page, section
 from fitlens.export.downloads import DOWNLOADS
@@ -22,18 +22,13 @@ STYLES = {
 def share_menu() -> dmc.Menu:
     warning = html.Small("Anyone with the link can read the data. They work on a copy.")
     item = dmc.MenuItem(["Copy link", html.Br(), warning], **action("copyLink"))
-    return _menu("Share", [item])
-
-
-def _menu(title: str, items: list[dmc.MenuItem]) -> dmc.Menu:
-    target = dmc.MenuTarget(dmc.Button(title, size="xs", variant="default"))
-    return dmc.Menu([target, dmc.MenuDropdown(items)], position="bottom-end", shadow="md")
+    return dropdown("Share", [item])
 
 
 def export_menu() -> dmc.Menu:
     items = [dmc.MenuItem(download.title, **action("download", name)) for name, download in DOWNLOADS.items()]
     items.insert(1, dmc.MenuItem("Coefficient table for a paper…", **action("dialog", "paper")))
-    return _menu("Export", items)
+    return dropdown("Export", items)
 
 
 @section("later")

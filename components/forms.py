@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import dash_mantine_components as dmc
 import htpy as h
 import orjson
+from dash import html
 
 from components.page import Page
 
@@ -88,3 +90,10 @@ def button(label: str, attributes: Mapping[str, Any], primary: bool = False) -> 
 
 def icon_button(icon: str, label: str, attributes: Mapping[str, Any]) -> h.Element:
     return h.button(f".icon.{icon}", dict(attributes), type="button", title=label, aria_label=label)
+
+
+def dropdown(title: str, items: list[dmc.MenuItem], position: Any = "bottom-end") -> dmc.Menu:
+    # The wrapper gets the menu's ARIA attributes, so it must be the button itself.
+    wrapper: Any = {"component": "button", "className": "button menu-button", "w": "auto"}
+    target = dmc.MenuTarget(html.Span(title), boxWrapperProps=wrapper)
+    return dmc.Menu([target, dmc.MenuDropdown(items)], position=position, shadow="md")

@@ -4,20 +4,24 @@ A section is a function from the Page to HTML, shown in a placeholder of the sam
 only for those in view.
 """
 
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, ParamSpec
 
 import htpy as h
 import numpy as np
+from cachetools import LRUCache, cached
 from dash import html
+from markupsafe import Markup
 
 from fitlens import workspace
 from fitlens.analysis import Analysis, Source, Value
 from fitlens.errors import InputError
 from fitlens.scene import Scene
 
+P = ParamSpec("P")
 When = Literal["draw", "selection", "later"]
 
 
@@ -42,6 +46,16 @@ class Page(Value):
         return {
             name.removeprefix(start): value for name, value in self.options.items() if name.startswith(start)
         }
+
+
+def remembered(render: Callable[P, h.Node]) -> Callable[P, Markup]:
+    """For HTML that is sent with every refit but seldom changes: building it costs as much as the fit."""
+
+    @cached(LRUCache(1000), lambda *args, **_: repr(args), threading.Lock())
+    def once(*args: P.args, **kwargs: P.kwargs) -> Markup:
+        return Markup(h.fragment[render(*args, **kwargs)])
+
+    return once
 
 
 @dataclass(frozen=True)

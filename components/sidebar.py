@@ -7,7 +7,7 @@ import htpy as h
 from dash import html
 
 from components import ids
-from components.forms import action
+from components.forms import action, dropdown
 from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Analysis, example
@@ -30,7 +30,11 @@ OPTIONAL: dict[str, Any] = {**PICKER, "clearable": True, "clearButtonProps": {"a
 
 def sidebar() -> list[Any]:
     examples = [
-        dmc.MenuItem([chosen.title, html.Small(name)], **action("open", example(name).model_dump()))
+        dmc.MenuItem(
+            [chosen.title, html.Small(name)],
+            className="example",
+            **action("open", example(name).model_dump()),
+        )
         for name, chosen in EXAMPLES.items()
     ]
     return [
@@ -38,17 +42,7 @@ def sidebar() -> list[Any]:
         html.Div(
             [
                 dmc.Button("Upload file", size="xs", **action("chooseFile")),
-                dmc.Menu(
-                    [
-                        dmc.MenuTarget(
-                            dmc.Button("Examples", size="xs", variant="default", fullWidth=True),
-                            boxWrapperProps={"w": "100%"},
-                        ),
-                        dmc.MenuDropdown(examples, className="examples"),
-                    ],
-                    position="bottom-start",
-                    shadow="md",
-                ),
+                dropdown("Examples", examples, "bottom-start"),
             ],
             className="pair",
         ),

@@ -10,7 +10,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 # A refit lets go of the interpreter hundreds of times, and waits this long to take it back from a busy thread.
-SWITCH_INTERVAL = 0.001
+SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002  # Windows waits in whole milliseconds
 
 
 def take_turns() -> None:

@@ -19,13 +19,14 @@ from callbacks.messages import api
 from components import shell
 from fitlens.plots.embedding import PLOTLY
 from fitlens.serving import prefix
-from fitlens.turns import take_turns
+from fitlens.turns import in_turn, take_turns
 
 dash._dash_renderer._set_react_version("19.2.4")  # Mantine needs 19, and Dash defaults to 18
 mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which modules refuse
 take_turns()
 
 server = flask.Flask(__name__, static_folder=None)
+server.wsgi_app = in_turn(server.wsgi_app)  # type: ignore[method-assign, assignment]
 guard(server)
 server.register_blueprint(api, url_prefix="/api")
 server.add_url_rule("/plotly.js", "plotly", lambda: flask.send_file(PLOTLY))

@@ -17,7 +17,7 @@ import pytest
 from callbacks.guard import guard
 from fitlens.cli import main
 from fitlens.errors import InputError
-from fitlens.turns import take_turns
+from fitlens.turns import in_turn, take_turns
 
 ROOT = Path(__file__).parents[1]
 unix = pytest.mark.skipif(os.name == "nt", reason="sends Unix signals")
@@ -134,6 +134,26 @@ def test_two_people_can_be_inside_one_cached_property():
     jobs = [Job(), Job()]
     with ThreadPoolExecutor(2) as pool:
         assert sorted(pool.map(lambda job: job.place, jobs)) == sorted(job.place for job in jobs) == [0, 1]
+
+
+def test_posts_run_one_by_one_but_a_long_one_is_overtaken():
+    post, events = {"REQUEST_METHOD": "POST"}, []
+
+    def application(environ, start):
+        events.append("begin")
+        yield b""
+        time.sleep(0.01)
+        events.append("end")
+
+    patient = in_turn(application, turn=600)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: list(patient(post, None)), range(4)))
+    assert events == ["begin", "end"] * 4
+
+    hasty = in_turn(application, turn=0.01)
+    next(unfinished := hasty(post, None))
+    assert list(hasty(post, None)) == [b""]
+    unfinished.close()
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ if __name__ == "__main__":
 import dash
 import flask
 
-from callbacks import controls, downloads, drawing, grid, sharing, uploads  # noqa: F401  (each adds its routes to `api`)
+from callbacks import controls, downloads, drawing, grid, sharing, uploads, watching  # noqa: F401  (each adds its routes to `api`)
 from callbacks.guard import guard
 from callbacks.messages import api
 from components import shell

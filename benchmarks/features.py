@@ -56,7 +56,7 @@ def run(*command):
 def results(folder):
     tables = [table(*shape) for shape in SHAPES.values()]
     for name, work in FEATURES.items():
-        yield name, *(timed(lambda data: work(fitlens.fit(data, "y ~ .")), data) for data in tables)  # noqa: B023
+        yield name, *(timed(lambda data: work(fitlens.fit(data, "y ~ .")), data) for data in tables)
     for suffix, write in WRITERS.items():
         cells = []
         for k, data in enumerate(tables):
@@ -84,5 +84,5 @@ if __name__ == "__main__":
         }
         rows = (
             (f"`{name}`", duration(seconds(lambda: run(*command), 7, 9))) for name, command in starts.items()
-        )  # noqa: B023
+        )
         show("Start-up", rows, ["Command", "Time"])

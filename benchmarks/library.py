@@ -33,7 +33,7 @@ def against_r(rows):
     times = [
         seconds(lambda: everything(work()), 9)
         for work in (lambda: fitlens.fit(data, "y ~ ."), lambda: fit.without([5]))
-    ]  # noqa: B023
+    ]
     tracemalloc.start()
     everything(fitlens.fit(data, "y ~ ."))
     peak = tracemalloc.get_traced_memory()[1] / (8 * 11 * rows)

@@ -26,7 +26,8 @@ PARTS = {
 }
 DRAWN = """() => document.querySelector('#app[data-rows-used]:not(.busy)')
   && !document.querySelector('.view:not([hidden]) :is(.stale, .stack:empty, progress)')
-  && (!document.querySelector('#grid-box').checkVisibility() || document.querySelector('.ag-cell[col-id=row]')?.textContent)"""
+  && (!document.querySelector('#grid-box').checkVisibility()
+    || document.querySelector('.ag-cell[col-id=row]')?.textContent)"""
 SERVE = [*FITLENS, "serve", "--no-browser", "--port"]
 
 
@@ -58,7 +59,7 @@ def tour(browser, file, rows):
                 steps = [page.get_by_role("tab", name=view).click] * (k == 0) + [tab.check] * bool(part)
                 times[f"{view}: {part}" if part else view] = until_drawn(
                     page, lambda: [step() for step in steps]
-                )  # noqa: B023
+                )
     page.close()
     return times
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, Literal
 
 import flask
@@ -36,7 +37,7 @@ class Axes(Value):
 class Shown(Value):
     """A panel on the screen."""
 
-    kind: str
+    kind: str = Field(pattern=f"^({'|'.join(PANELS)})$")
     fixed: dict[str, str] = {}
     width: int = Field(ge=100, le=4000)
     height: int = Field(ge=70, le=3000)
@@ -44,7 +45,7 @@ class Shown(Value):
 
     @property
     def panel(self) -> Panel:
-        return PANELS[find(self.kind, PANELS, "panel")]
+        return PANELS[self.kind]
 
 
 class Gesture(Value):
@@ -64,12 +65,16 @@ class Screen(Page):
     pickers: bool = False
     gesture: Gesture | None = None
 
+    @cached_property
+    def model(self) -> str:
+        return model_key(self.analysis)
+
     def choices(self, name: str) -> dict[str, str]:
         shown = self.panels[name]
         return shown.fixed | shown.panel.settle(self.scene, self.under(name) | shown.fixed)
 
     def subject(self, name: str) -> str:
-        return repr((model_key(self.analysis), self.panels[name].kind, self.choices(name)))
+        return repr((self.model, self.panels[name].kind, self.choices(name)))
 
     def drawing(self, name: str) -> Drawing:
         shown, before = self.panels[name], None
@@ -113,7 +118,9 @@ def _panel(screen: Screen, name: str) -> dict[str, Any]:
     except Exception:
         flask.current_app.logger.exception("Could not draw the panel %s", shown.kind)
         answer = {"trouble": "This plot could not be drawn. The server's log says why."}
-    return answer | {"heading": str(heading(name, shown.panel, screen.scene, choices, shown.fixed))}
+    return answer | {
+        "heading": str(heading(name, shown.kind, shown.panel.menus(screen.scene), choices, shown.fixed))
+    }
 
 
 @api.post("/select")

@@ -6,7 +6,7 @@ import htpy as h
 import numpy as np
 
 from components.forms import action, icon_button
-from components.page import Page, section
+from components.page import Page, remembered, section
 from fitlens import workspace
 from fitlens.analysis import Exclusion
 from fitlens.data.columns import row_names
@@ -93,35 +93,43 @@ def excluded(page: Page) -> h.Node:
         h.div(".heading")[
             h.h2[f"Excluded ({total:,})"], h.button(".link", action("restoreAll"))["Restore all"]
         ],
-        h.ul(".rows")[[_group(k, group, names) for k, group in latest]],
+        h.ul(".rows")[
+            [
+                _group(
+                    k, group.reason, len(group.rows), {row: names[row] for row in group.rows[:MOST_LISTED]}
+                )
+                for k, group in latest
+            ]
+        ],
         h.button(".link", everything)[f"List the other {total - len(listed):,} too"]
         if total > len(listed)
         else None,
     ]
 
 
-def _group(k: int, group: Exclusion, names: dict[int, str]) -> h.Node:
+@remembered
+def _group(k: int, why: str, size: int, names: dict[int, str]) -> h.Node:
     """The rows that were excluded together share a reason."""
     reason = h.input(
         name=f"reason {k}",
         data_reason=k,
-        value=group.reason,
-        title=group.reason,
+        value=why,
+        title=why,
         placeholder="Add a reason",
         maxlength=500,
         aria_label="Reason",
         autocomplete="off",
     )
-    if len(group.rows) == 1:
-        return _row(group.rows[0], names, reason)
-    together = count(len(group.rows), "row")
+    if size == 1:
+        return _row(next(iter(names)), names, reason)
+    together = count(size, "row")
     return [
         h.li[
             h.b(".name")[together],
             reason,
             icon_button("undo", f"Restore these {together}", action("restoreGroup", k)),
         ],
-        [_row(row, names, None) for row in group.rows[:MOST_LISTED]],
+        [_row(row, names, None) for row in names],
     ]
 
 

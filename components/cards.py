@@ -1,15 +1,19 @@
 """The titled boxes that views of text and tables are made of."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 
 import htpy as h
 import pandas as pd
+from markupsafe import Markup
 
 from components.forms import action, button
 from components.page import Page
 from fitlens.errors import InputError
 from fitlens.export.tables import html_table, readable
+
+SLOW_ROWS = 100_000  # from here, even the first step of a job is a wait
+Work = Generator[float, None, h.Node]  # yields the share done, and returns what to show
 
 
 def box(title: str, *content: h.Node | Callable[[], h.Node], about: str = "") -> h.Element:
@@ -51,3 +55,20 @@ def now_and_then(page: Page, family: str, shares: Iterator[float]) -> Iterator[f
         if time.monotonic() - told > 0.3:
             yield share
             told = time.monotonic()
+
+
+def gradually(page: Page, family: str, key: Hashable, work: Work) -> Iterator[h.Node]:
+    """A progress bar while `work` runs, and then its result, which is kept under `key`."""
+    kept = page.scene.remember((family, key), list[h.Node])
+
+    def shares() -> Iterator[float]:
+        try:
+            kept.append(Markup(h.fragment[(yield from work)]))  # as text: a table renders only once
+        except InputError as error:
+            kept.append(h.p(".note")[str(error)])
+
+    if not kept:
+        if page.scene.fit.n >= SLOW_ROWS and not page.options.get(f"{family}.paused"):
+            yield working(family, 0)
+        yield from (working(family, done) for done in now_and_then(page, family, shares()))
+    yield kept[0] if kept else working(family, None)

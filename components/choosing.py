@@ -1,14 +1,13 @@
 """Choosing among models: two side by side, one more predictor, or a stepwise path."""
 
-from collections.abc import Generator, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import htpy as h
 import pandas as pd
-from markupsafe import Markup
 
 import fitlens
-from components.cards import box, fields, now_and_then, table, working
+from components.cards import Work, box, fields, gradually, now_and_then, table, working
 from components.forms import action, button, choice, pick, typed
 from components.page import Page, section
 from components.panels import card
@@ -25,29 +24,10 @@ from fitlens.scene import Scene
 from fitlens.words import count, f_text, number, p_value
 
 MOST_CANDIDATES = 60
-SLOW_ROWS = 100_000  # from here, even the first step of a job is a wait
-Work = Generator[float, None, h.Node]  # yields the share done, and returns what to show
 
 
 def adopt(formula: str, label: str = "Use this model", primary: bool = False) -> h.Element:
     return button(label, action("change", {"formula": formula}), primary)
-
-
-def gradually(page: Page, family: str, key: Hashable, work: Work) -> Iterator[h.Node]:
-    """A progress bar while `work` runs, and then its result, which is kept under `key`."""
-    kept = page.scene.remember((family, key), list[h.Node])
-
-    def shares() -> Iterator[float]:
-        try:
-            kept.append(Markup(h.fragment[(yield from work)]))  # as text: a table renders only once
-        except InputError as error:
-            kept.append(h.p(".note")[str(error)])
-
-    if not kept:
-        if page.scene.fit.n >= SLOW_ROWS and not page.options.get(f"{family}.paused"):
-            yield working(family, 0)
-        yield from (working(family, done) for done in now_and_then(page, family, shares()))
-    yield kept[0] if kept else working(family, None)
 
 
 def _classical(page: Page) -> h.Node:

@@ -6,7 +6,7 @@ import pandas as pd
 import fitlens
 from components import choosing, predicting, remedies
 from components.cards import box, fields, table
-from components.forms import labelled, setting, tabbed, typed
+from components.forms import action, button, labelled, setting, tabbed, typed
 from components.page import Page, section
 from components.panels import card
 from fitlens.diagnostics.checks import CHECKS
@@ -131,9 +131,10 @@ def checks(page: Page) -> h.Node:
             CHECKS[name][1] if p < page.scene.alpha else ""
             for name, p in zip(found.index, found.p, strict=True)
         ]
-        return h.div(".worded")[
-            table(found.assign(Suggests=meanings).rename(index=lambda name: CHECKS[name][0]), digits=3)
-        ]
+        cells = table(found.assign(Suggests=meanings).rename(index=lambda name: CHECKS[name][0]), digits=3)
+        serial = found.p.get("durbin_watson", 1) < page.scene.alpha and not fit.design.whitening
+        cure = button("Fit AR(1) errors", action("change", {"ar1": "prais-winsten"}))
+        return [h.div(".worded")[cells], h.div(".buttons")[cure if serial else None]]
 
     def indices() -> h.Node:
         found = fitlens.condition_indices(fit)

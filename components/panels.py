@@ -8,10 +8,8 @@ import htpy as h
 import orjson
 
 from components.forms import action, choice, icon_button, menu, option, segments
-from components.page import Page, section
+from components.page import Page, remembered, section
 from fitlens.plots import PANELS, SIX
-from fitlens.plots.plot import Panel
-from fitlens.scene import Scene
 from fitlens.words import shorten
 
 GRIDS = {"av": "Added variable", "ccpr": "Component + residual", "against": "Residuals vs predictor"}
@@ -25,10 +23,15 @@ def card(name: str, kind: str, **fixed: str) -> h.Element:
     )[h.header, h.div(".stage")[h.p(".trouble")]]
 
 
+@remembered
 def heading(
-    name: str, panel: Panel, scene: Scene, chosen: Mapping[str, str], fixed: Mapping[str, str]
+    name: str,
+    kind: str,
+    menus: Mapping[str, Mapping[str, str]],
+    chosen: Mapping[str, str],
+    fixed: Mapping[str, str],
 ) -> h.Node:
-    menus = panel.menus(scene)
+    panel = PANELS[kind]
     title = (
         " · ".join(menus[key].get(value, value) for key, value in fixed.items() if key in menus)
         or panel.title
@@ -60,6 +63,11 @@ def heading(
 
 @section("draw")
 def diagnose(page: Page) -> h.Node:
+    return _six()
+
+
+@remembered
+def _six() -> h.Node:
     return h.div(".six")[[card(kind, kind) for kind in SIX]]
 
 

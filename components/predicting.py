@@ -6,8 +6,7 @@ import htpy as h
 import pandas as pd
 
 import fitlens
-from components.cards import box, fields, table
-from components.choosing import Work, gradually
+from components.cards import Work, box, fields, gradually, table
 from components.forms import action, button, menu, option, typed
 from components.page import Page, section
 from fitlens import workspace

@@ -53,6 +53,7 @@ def layout() -> dmc.MantineProvider:
     start: dict[str, Any] = {
         "data-start": os.environ.get("FITLENS_START") or example("duncan").model_dump_json()
     }
+    start["data-watched"] = "yes" * ("FITLENS_WATCH" in os.environ)
     shell = dmc.AppShell(
         [
             dmc.AppShellHeader(_header()),

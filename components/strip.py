@@ -3,7 +3,7 @@
 import htpy as h
 
 from components.forms import action, button, choice, option, segments
-from components.page import Page, section
+from components.page import Page, remembered, section
 from fitlens import workspace
 from fitlens.diagnostics.comparison import changes
 from fitlens.errors import Gone, InputError
@@ -58,16 +58,21 @@ def brief(page: Page) -> h.Node:
 
 @section("draw")
 def tools(page: Page) -> h.Node:
+    return _tools(choice(page, "tool", TOOLS), page.under("guide"))
+
+
+@remembered
+def _tools(tool: str, guides: dict[str, str]) -> h.Node:
     fields = [
         h.label[
             h.span[guide.name],
-            h.input(option(f"guide.{name}"), value=page.under("guide").get(name, guide.default), size=10),
+            h.input(option(f"guide.{name}"), value=guides.get(name, guide.default), size=10),
             h.span(".quiet")[f"× {guide.unit}".replace("× /", "/ ") if guide.unit else ""],
         ]
         for name, guide in GUIDES.items()
     ]
     return [
-        segments("tool", "What dragging does", TOOLS, choice(page, "tool", TOOLS)),
+        segments("tool", "What dragging does", TOOLS, tool),
         h.details(".popup.guides")[
             h.summary(".button")["Guides"],
             h.div[h.p(".quiet")["Where the dotted lines go. Leave a box empty for none."], fields],

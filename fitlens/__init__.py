@@ -3,7 +3,7 @@
 from fitlens.data.reader import read
 from fitlens.diagnostics.checks import checks
 from fitlens.diagnostics.collinearity import condition_indices, vif
-from fitlens.diagnostics.describe import correlations, describe
+from fitlens.diagnostics.describe import correlations, describe, frequencies
 from fitlens.diagnostics.findings import findings
 from fitlens.diagnostics.masking import resistant
 from fitlens.diagnostics.overturn import overturn
@@ -21,11 +21,42 @@ from fitlens.inference.robust import robust
 from fitlens.inference.selection import select
 from fitlens.inference.validation import validate
 from fitlens.model.fit import Fit, fit
+from fitlens.notebook import explore
+from fitlens.plots.notebook import figure
 
 __all__ = [
-    "Fit", "InputError", "added_variable", "anova", "autocorrelations", "box_cox", "candidate", "checks",
-    "coefficients", "compare", "compare_groups", "component_residual", "condition_indices", "dose",
-    "correlations", "describe",
-    "effect_sizes", "findings", "fit", "hypothesis", "overturn", "predict", "predicted_r2", "read",
-    "remedies", "resistant", "robust", "select", "validate", "vif", "weighted_logits",
+    "Fit",
+    "InputError",
+    "added_variable",
+    "anova",
+    "autocorrelations",
+    "box_cox",
+    "candidate",
+    "checks",
+    "coefficients",
+    "compare",
+    "compare_groups",
+    "component_residual",
+    "condition_indices",
+    "correlations",
+    "describe",
+    "dose",
+    "effect_sizes",
+    "explore",
+    "figure",
+    "findings",
+    "fit",
+    "frequencies",
+    "hypothesis",
+    "overturn",
+    "predict",
+    "predicted_r2",
+    "read",
+    "remedies",
+    "resistant",
+    "robust",
+    "select",
+    "validate",
+    "vif",
+    "weighted_logits",
 ]  # fmt: skip

@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     report.set_defaults(run=_report)
     for command in (fit, report):
         command.add_argument("file", type=Path)
-        command.add_argument("formula", help='such as "y ~ x + z"')
+        command.add_argument("formula", nargs="?" if command is report else None, help='such as "y ~ x + z"')
         command.add_argument("--weights", metavar="COLUMN", help='or an expression, such as "1/x^2"')
         command.add_argument("--ar1", choices=list(AR1), help="fit AR(1) errors by this method")
         command.add_argument("--order", metavar="COLUMN", help="what puts the rows in order of time")
@@ -144,12 +144,17 @@ def _fit(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    from fitlens.export.report import report
+    from fitlens.export.report import report, report_of
     from fitlens.scene import scene_of
+    from fitlens.serving import opening
 
-    text = report(
-        scene_of(_fitted(options)), options.file.name, dict.fromkeys(options.exclude, options.reason)
-    )
+    if options.file.suffix.lower() == ".fitlens":
+        if options.formula or options.exclude or options.weights:
+            raise InputError("A saved analysis has its own model and exclusions. Give only the file and -o.")
+        text = report_of(opening(options.file, Reading(), None))
+    else:
+        reasons = dict.fromkeys(options.exclude, options.reason)
+        text = report(scene_of(_fitted(options)), options.file.name, reasons)
     try:
         if options.output.exists() and options.output.samefile(options.file):
             raise InputError("The report would overwrite the data. Give -o another name.")

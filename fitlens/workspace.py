@@ -76,16 +76,17 @@ def scenes(named: Iterable[tuple[str, Analysis]]) -> tuple[list[tuple[str, Scene
 
 def model_key(analysis: Analysis) -> str:
     """The same for analyses that differ only in their exclusions, labels or colours, or in what can be dragged."""
-    dragged = {"source": {"points": True, "simulation": {"strength", "seed"}}}
+    dragged: Any = {"source": {"points": True, "simulation": {"strength", "seed"}}}
     return hashlib.sha256(analysis.model_dump_json(include=MODEL, exclude=dragged).encode()).hexdigest()[:16]
 
 
 def mask(rows: list[int], length: int) -> np.ndarray:
     """True at these row numbers."""
-    if rows and not 1 <= min(rows) <= max(rows) <= length:
+    positions = np.array(rows) - 1
+    if rows and not 0 <= positions.min() <= positions.max() < length:
         raise InputError(f"The analysis names rows that this table, of {length:,} rows, does not have.")
     chosen = np.zeros(length, bool)
-    chosen[np.array(rows, int) - 1] = True
+    chosen[positions.astype(int)] = True
     return chosen
 
 

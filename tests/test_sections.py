@@ -33,6 +33,7 @@ FIXED = {
     "removal": {"coefficient": "x", "rows": "0,1"},
     "candidate": {"term": "w", "coefficient": "w"},
     "weights": {"method": "mm"},
+    "suspect": {"style": "qq", "seed": "1", "place": "2"},
 }
 
 

@@ -133,6 +133,9 @@ export const actions = {
   open(analysis, options = {}) {
     actions.closeDialog();
     edit(() => {
+      if (analysis.source.key !== state.analysis.source.key) {  // choices and typed text were about other columns
+        for (const name in state.options) if (/^(?!guide\.|fold\.).*\./.test(name)) delete state.options[name];
+      }
       commit(analysis);
       actions.show({'lesson.name': '', ...options});
       refresh({force: true});  // an upload may have brought back the data of an unchanged analysis

@@ -37,6 +37,7 @@ export async function refresh({force = false} = {}) {
   try {
     for (let sent, key; (key = keyOf(sent = message(state.analysis, state.selection))) !== painted?.key;) {
       document.getElementById('app').classList.add('busy');
+      if (document.getElementById('app').dataset.watched) await ask('watch', sent.analysis);  // a notebook is reading along
       const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply) || await ask('draw', sent);
       ahead = null;
       if (state.live || key === keyOf(message(state.analysis, state.selection))) paint(sent, reply);

@@ -84,6 +84,26 @@ def retype(data: pd.DataFrame, kinds: Mapping[str, str], bases: Mapping[str, str
     return data
 
 
+def standardized(data: pd.DataFrame) -> pd.DataFrame:
+    """Any data frame with the column types that a file is read as. An index that names the rows becomes a column."""
+    if not data.columns.is_unique:
+        raise InputError("Several columns share a name. Rename them.")
+    columns: dict[str, Any] = {}
+    name = str(data.index.name or "index")
+    if not data.index.equals(pd.RangeIndex(1, len(data) + 1)) and name not in data.columns:
+        columns[name] = pd.array([as_text(label) for label in data.index], "str")
+    for name in data.columns:
+        values = data[name]
+        if values.dtype == bool or kind(values) == "date":
+            columns[name] = (values if values.dtype == bool else values.dt.tz_localize(None)).array
+        elif kind(values) == "number":
+            columns[name] = as_numbers(values)
+        else:
+            codes, levels = as_levels(values)
+            columns[name] = pd.Categorical.from_codes(codes, pd.Index(levels, "str"))
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(data) + 1))
+
+
 def _numbers_from(values: pd.Series) -> np.ndarray:
     if kind(values) != "category" or types.is_bool_dtype(values):
         return as_numbers(values)

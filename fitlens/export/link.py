@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate, pairwise
 from typing import Any
 
-from fitlens.analysis import Analysis, Source, Value
+from fitlens.analysis import Analysis, Value
 from fitlens.data import store
 from fitlens.errors import InputError
 
@@ -28,7 +28,7 @@ class Link(Value):
 def encode(analysis: Analysis, options: dict[str, str]) -> str:
     source = analysis.source
     if source.is_upload:  # so that the file can be recognized if it is ever uploaded again
-        source = Source(**dict(source) | {"digest": store.digest(source.key, source.name)})
+        source = source.model_copy(update={"digest": store.digest(source.key, source.name)})
     content = Link(analysis=analysis.but(source=source), options=options).model_dump(
         mode="json", exclude_defaults=True
     )

@@ -1,14 +1,16 @@
-"""A fit in full, as text for a terminal or as JSON for a program."""
+"""A fit in full, as text for a terminal, HTML for a notebook or JSON for a program."""
 
 import dataclasses
 
+import htpy as h
 import orjson
 import pandas as pd
 
 from fitlens.data.columns import label_column, row_names
 from fitlens.diagnostics.notes import notes
-from fitlens.export.tables import readable
+from fitlens.export.tables import html_table, readable
 from fitlens.model.fit import Fit
+from fitlens.model.structure import method
 from fitlens.words import count, listing, number, p_value
 
 
@@ -29,14 +31,28 @@ def as_text(fit: Fit) -> str:
         f"R² = {s.r2:.4f}, adjusted {s.adj_r2:.4f}; F = {number(s.f, 4)}, {p_value(s.f_p, prefix=True)}",
         f"AIC = {number(s.aic, 5)}, BIC = {number(s.bic, 5)}, PRESS = {number(s.press, 4)}",
     ]
-    top = fit.rows.dropna(subset="cooks_d").nlargest(5, "cooks_d")[
-        ["residual", "studentized", "leverage", "cooks_d"]
-    ]
+    top = fit.frame(
+        {name: getattr(fit.measures, name) for name in ("residual", "studentized", "leverage", "cooks_d")}
+    )
+    top = top.loc[top.cooks_d.dropna().nlargest(5).index]
     if len(top):
         if label := label_column(fit.data):
             top.insert(0, "", row_names(fit.data, label, fit.data.index.get_indexer(top.index)))
         lines += ["", "Most influential rows", readable(top, 3).to_string()]
     return "\n".join([*lines, *(f"\n{note}" for note in notes(fit))])
+
+
+def as_html(fit: Fit) -> str:
+    s = fit.summary
+    figures = f"{s.n:,} of {count(len(fit.data), 'row')}, R² = {s.r2:.3f}, s = {number(s.sigma, 4)}"
+    return str(
+        h.div[
+            h.p[h.code[str(fit.formula)], h.br, f"{method(fit.design)}; {figures}"],
+            h.p[f"Excluded: {listing(fit.excluded, 10)}"] if fit.is_excluded.any() else None,
+            html_table(readable(fit.coefficients.rename(index=fit.labels))),
+            [h.p[note] for note in notes(fit)],
+        ]
+    )
 
 
 def as_json(fit: Fit) -> bytes:

@@ -1,6 +1,7 @@
 """Which power of the response fits best."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -38,8 +39,12 @@ def box_cox(fit: Fit, level: float = 0.95) -> BoxCox:
     if fit.design.whitening or not fit.formula.intercept:
         raise InputError("Box-Cox needs a model with an intercept and uncorrelated errors.")
     root = fit.factorization.scale[fit.used]
-    q, logs = fit.measures.combine(fit.solution.to_q)[:, fit.used] * root, np.log(y) - np.log(y).mean()
+    q, logs = (
+        fit.measures.combine(fit.solution.to_q).compress(fit.used, axis=1) * root,
+        np.log(y) - np.log(y).mean(),
+    )
 
+    @cache
     def likelihood(power: float) -> float:
         with np.errstate(all="ignore"):
             z = (np.expm1(power * logs) / power if power else logs) * root
@@ -47,19 +52,24 @@ def box_cox(fit: Fit, level: float = 0.95) -> BoxCox:
             return float(np.nan_to_num(-fit.n / 2 * np.log(z @ z), nan=-1e300, posinf=1e300, neginf=-1e300))
 
     best = optimize.minimize_scalar(
-        lambda p: -likelihood(p), bounds=(-WIDEST, WIDEST), method="bounded", options={"xatol": 1e-7}
+        lambda p: -likelihood(p), bounds=(-WIDEST, WIDEST), method="bounded", options={"xatol": 1e-6}
     ).x
     peak, cutoff = likelihood(best), -float(special.chdtri(1, 1 - level)) / 2
 
     def end(limit: float) -> float:
+        """The root of the drop from the peak is nearly linear in the power, so few steps find it."""
         if likelihood(limit) - peak > cutoff:
             return limit * np.inf
-        return optimize.brentq(lambda p: likelihood(p) - peak - cutoff, best, limit, xtol=1e-7)
+        return optimize.brentq(
+            lambda p: max(peak - likelihood(p), 0) ** 0.5 - (-cutoff) ** 0.5, best, limit, xtol=1e-6
+        )
 
     lower, upper = end(-WIDEST), end(WIDEST)
     inside = [power for power in POWERS if lower <= power <= upper]
     grid = np.linspace(
-        max(best - 2.5 * (best - lower), -WIDEST), min(best + 2.5 * (upper - best), WIDEST), 31
+        max(best - 2.5 * (best - lower), -WIDEST),
+        min(best + 2.5 * (upper - best), WIDEST),
+        31 if fit.n < 100_000 else 13,
     )
     profile = pd.Series([likelihood(power) - peak for power in grid], grid)
     return BoxCox(

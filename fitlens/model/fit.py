@@ -55,6 +55,11 @@ class Fit:
     def __repr__(self) -> str:
         return f"<Fit {self.formula}: {self.n:,} of {count(len(self.data), 'row')}>"
 
+    def _repr_html_(self) -> str:
+        from fitlens.export.summary import as_html
+
+        return as_html(self)
+
     @property
     def data(self) -> pd.DataFrame:
         return self.design.data
@@ -108,7 +113,10 @@ class Fit:
 
     @cached_property
     def dfbetas(self) -> pd.DataFrame:
-        return self.frame(dict(zip(self.coefficients.index, self.measures.dfbetas(), strict=True)))
+        values = self.measures.dfbetas()
+        for column in values if self.n < len(self.data) else ():  # closed up in place, to spare a copy
+            column[: self.n] = column[self.used]
+        return pd.DataFrame(values[:, : self.n].T, self._index, self.coefficients.index, copy=False)
 
     @cached_property
     def summary(self) -> Summary:

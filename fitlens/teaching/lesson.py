@@ -22,21 +22,18 @@ from fitlens.words import find, number, p_value
 
 BUNDLED = Path(__file__).with_name("lessons")
 BLANK = re.compile(r"\{(all\.)?(\w+)(?:\[([^{}]*)\])?\}")
-Figure = Callable[[Fit, str], float]
+Figure = Callable[[Fit, str, str], float]  # from the fit, the blank's name and what is in its brackets
 FIGURES: dict[str, Figure] = {
-    **{
-        name: lambda fit, _, name=name: getattr(fit.summary, name)
-        for name in ("n", "sigma", "r2", "adj_r2", "aic")
-    },  # type: ignore[misc]
-    **{
-        name: lambda fit, key, name=name: fit.coefficients[name].iloc[fit.position(key)]
-        for name in ("estimate", "std_error", "t", "p")
-    },  # type: ignore[misc]
-    **{name: lambda fit, row, name=name: getattr(fit.measures, name)[int(row) - 1] for name in NAMES},  # type: ignore[misc]
-    "vif": lambda fit, term: fitlens.vif(fit).gvif[term],
-    "statistic": lambda fit, check: fitlens.checks(fit).statistic[check],
-    "check_p": lambda fit, check: fitlens.checks(fit).p[check],
-    "rho": lambda fit, _: getattr(fit.design.whitening, "rho", float("nan")),
+    **dict.fromkeys(("n", "sigma", "r2", "adj_r2", "aic"), lambda fit, name, _: getattr(fit.summary, name)),
+    **dict.fromkeys(
+        ("estimate", "std_error", "t", "p"),
+        lambda fit, name, key: fit.coefficients[name].iloc[fit.position(key)],
+    ),
+    **dict.fromkeys(NAMES, lambda fit, name, row: getattr(fit.measures, name)[int(row) - 1]),
+    "vif": lambda fit, _, term: fitlens.vif(fit).gvif[term],
+    "statistic": lambda fit, _, check: fitlens.checks(fit).statistic[check],
+    "check_p": lambda fit, _, check: fitlens.checks(fit).p[check],
+    "rho": lambda fit, *_: getattr(fit.design.whitening, "rho", float("nan")),
 }
 
 
@@ -131,7 +128,7 @@ def filled(text: str, scene: Scene) -> str:
     def figure(blank: re.Match[str]) -> str:
         fit, name = scene.baseline if blank[1] else scene.fit, find(blank[2], FIGURES, "figure")
         try:
-            value = FIGURES[name](fit, blank[3] or "") if fit else float("nan")
+            value = FIGURES[name](fit, name, blank[3] or "") if fit else float("nan")
         except (LookupError, ValueError):  # the student has changed the model
             value = float("nan")
         return (

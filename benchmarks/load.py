@@ -37,7 +37,7 @@ ROWS, PERIOD, PATIENCE = 1000, 2.0, 60
 PANELS = ["fitted", "qq", "influence", "index", "av", "ccpr"]
 SECTIONS = [
     "source", "summary", "tools", "diagnose", "problem", "legend", "coefficients", "selected", "excluded",
-    "left_out",
+    "left_out", "lesson", "generator",
 ]  # fmt: skip
 
 
@@ -121,7 +121,15 @@ class Tab:
         self.check("preview", (column(reply, "now"), column(reply, "preview")), (before, after))
         self.excluded.append(row)
         self.check("coefficients", column(self.draw(), "now"), after)
-        self.findings.append((list(self.excluded), self.ask("findings", "section/findings")))
+
+    def await_findings(self, until):
+        """A browser hangs up on them at the next gesture."""
+        self.connection.sock.settimeout(max(until - time.perf_counter(), 0.001))
+        try:
+            self.findings.append((list(self.excluded), self.ask("findings", "section/findings")))
+            self.connection.sock.settimeout(PATIENCE)
+        except TimeoutError:
+            self.connection.close()
 
     def check_findings(self):
         whole = fitlens.fit(self.data, self.formula)
@@ -159,6 +167,7 @@ def study(tab, planned, start, end, delays):
                 break
             delays.append(time.perf_counter() - start - k * PERIOD)
             tab.exclude(*step)
+            tab.await_findings(start + (k + 1) * PERIOD)
 
 
 def labour(tab, end):
@@ -239,6 +248,7 @@ def run(options, port, processes):
         latencies("Students, during that person's", beside)
     late = sum(delay > PERIOD / 10 for delay in delays)
     print(f"\nExclusions: {len(delays)} of the {steps * len(students)} due; {late} began late")
+    print(f"Findings that arrived before the next gesture: {sum(len(tab.findings) for tab in students)}")
     if not heavy:
         print(f"CPU per exclusion: server {1000 * used.sum() / len(delays):.1f} ms", end=", ")
         print(f"this script {1000 * own / len(delays):.1f} ms")

@@ -27,7 +27,7 @@ from fitlens.limits import limit
 PACKAGE = Path(__file__).parent
 PROGRAM = PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent  # in a wheel, or in a checkout
 FIRST_PORT = 8050
-THREADS = 32  # long jobs hold theirs, even once abandoned, and must leave some for everyone else
+THREADS = 64  # long jobs hold theirs, even once abandoned, and must leave some for everyone else
 CONNECTIONS = 500  # a browser keeps up to six open; Windows can watch 512
 
 

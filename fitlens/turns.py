@@ -3,6 +3,7 @@
 These settings are the whole process's, so the dashboard applies them and the library never does.
 """
 
+import gc
 import sys
 import threading
 import time
@@ -16,11 +17,13 @@ from threadpoolctl import threadpool_limits
 
 # A refit lets go of the interpreter hundreds of times, and waits this long to take it back from a busy thread.
 SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002  # Windows waits in whole milliseconds
+PATIENCE = 3  # seconds that a slow section may be kept waiting
 TURN = 0.1  # seconds; longer than a request about a small table takes
 
 
 def take_turns() -> None:
     threadpool_limits(1, "blas")  # requests run side by side instead
+    gc.set_threshold(20_000)  # a request makes thousands of short-lived objects, and few cycles
     sys.setswitchinterval(SWITCH_INTERVAL)
     if sys.version_info < (3, 12):
         cached_property.__get__ = _unlocked  # type: ignore[method-assign]
@@ -30,18 +33,30 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
     """Each post waits until the one before it has finished or has run for `turn` seconds.
 
     Threads that run at once spend much of their time handing over the interpreter, so a burst of short
-    requests is quicker one by one. A long one carries on beside those that follow it.
+    requests is quicker one by one. A long one carries on beside those that follow it. Slow sections, such as the
+    findings, wait for a lull, so that on a busy server they come late and the panels do not.
     """
     queue, finished, deadline = threading.Lock(), threading.Event(), 0.0
+    lull, pending = threading.Condition(), set[threading.Event]()
+
+    def release(mine: threading.Event) -> None:
+        mine.set()
+        with lull:
+            pending.discard(mine)
+            lull.notify()
 
     def post(environ: WSGIEnvironment, start: StartResponse) -> Iterator[bytes]:
         nonlocal finished, deadline
         mine = threading.Event()
+        with lull:
+            if "/section/" in environ["PATH_INFO"]:
+                lull.wait_for(lambda: not pending or time.monotonic() > deadline, PATIENCE)
+            pending.add(mine)
         with queue:
             finished.wait(max(deadline - time.monotonic(), 0))
             finished, deadline = mine, time.monotonic() + turn
         with ExitStack() as afterwards:
-            afterwards.callback(mine.set)
+            afterwards.callback(release, mine)
             body = application(environ, start)
             afterwards.callback(getattr(body, "close", bool))
             for chunk in body:  # noqa: UP028  (`yield from` would close it twice)

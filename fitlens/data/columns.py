@@ -100,7 +100,7 @@ def standardized(data: pd.DataFrame) -> pd.DataFrame:
             columns[name] = as_numbers(values)
         else:
             codes, levels = as_levels(values)
-            columns[name] = pd.Categorical.from_codes(codes, pd.Index(levels, "str"))
+            columns[name] = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"))
     return pd.DataFrame(columns, pd.RangeIndex(1, len(data) + 1))
 
 

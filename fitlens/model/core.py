@@ -60,7 +60,10 @@ def factorize(matrix: np.ndarray, scale: np.ndarray, earlier: Factorization | No
 def triangle(rows: np.ndarray) -> np.ndarray:
     """The square R of a QR factorization. `rows` may be overwritten."""
     width = rows.shape[1]
-    packed = lapack.dgeqrt(min(*rows.shape, 4 if width < 32 else 16), rows, overwrite_a=True)[0]
+    if width < 100:
+        packed = lapack.dgeqrt(min(*rows.shape, 4 if width < 32 else 16), rows, overwrite_a=True)[0]
+    else:  # as quick at this width, and it lets other threads run
+        packed = lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=True)[0]
     r = np.zeros((width, width))
     r[: len(packed)] = np.triu(packed[:width])
     return r

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from components import choosing, predicting
+from components import cards, choosing, predicting
 from components.page import Page
 from fitlens.analysis import Analysis, Source
 from fitlens.data import store
@@ -10,7 +10,7 @@ from fitlens.data import store
 
 @pytest.mark.parametrize("part", [choosing.select, predicting.validation], ids=lambda part: part.name)
 def test_slow_work_shows_progress_can_be_cancelled_and_is_kept(part, duncan, monkeypatch):
-    monkeypatch.setattr(choosing, "SLOW_ROWS", 0)
+    monkeypatch.setattr(cards, "SLOW_ROWS", 0)
     source = Source(key=store.put(io.BytesIO(duncan.to_parquet()), "a.parquet", "me"), name="a.parquet")
     analysis = Analysis(source=source, formula="prestige ~ income + education")
 

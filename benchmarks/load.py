@@ -127,9 +127,10 @@ class Tab:
         self.connection.sock.settimeout(max(until - time.perf_counter(), 0.001))
         try:
             self.findings.append((list(self.excluded), self.ask("findings", "section/findings")))
-            self.connection.sock.settimeout(PATIENCE)
+
         except TimeoutError:
-            self.connection.close()
+            pass
+        self.connection.close()  # as the server does after a streamed reply
 
     def check_findings(self):
         whole = fitlens.fit(self.data, self.formula)

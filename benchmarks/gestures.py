@@ -10,9 +10,16 @@ from common import FITLENS, chromium, scratch, show
 SIZES = [(45, 2), (1000, 5), (10_000, 10), (100_000, 10), (1_000_000, 10)]
 PANELS = [f"#panel-{name}" for name in race.PANELS]
 ROUNDS = 7
+# As race.ARM, but it stops two frames after each panel has a circle on the selected row.
+MARKED = """() => { window.elapsed = new Promise(resolve => addEventListener('pointerup', async event => {
+  const frame = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+  while (document.querySelectorAll('#outline circle').length < 6) await new Promise(done => setTimeout(done, 2));
+  await frame(); await frame();
+  resolve(performance.now() - event.timeStamp);
+}, {once: true, capture: true})); }"""
 
 
-def at_once(page, exclude):
+def at_once(page, exclude, arm=race.ARM):
     """Milliseconds from a click to the selection in all panels, or with X pressed straight after it, to the refit."""
     times = []
     for _ in range(ROUNDS):
@@ -21,7 +28,7 @@ def at_once(page, exclude):
         rows = int(page.get_attribute("#app", "data-rows-used"))
         page.mouse.move(*page.evaluate(race.TOP_POINT, PANELS[1]))
         page.wait_for_timeout(200)
-        page.evaluate(race.ARM, [PANELS, "pointerup", rows - exclude])
+        page.evaluate(arm, [PANELS, "pointerup", rows - exclude])
         page.mouse.down()
         page.mouse.up()
         if exclude:
@@ -42,6 +49,7 @@ def results():
                 ours = [
                     race.time_exclusions(page, url, rows, ROUNDS),
                     at_once(page, True),
+                    at_once(page, False, MARKED),
                     at_once(page, False),
                 ]
             stock = None
@@ -59,5 +67,12 @@ if __name__ == "__main__":
     show(
         "Gestures",
         results(),
-        ["Rows x predictors", "Stock app", "Exclusion after a pause", "Click and X at once", "Selection"],
+        [
+            "Rows x predictors",
+            "Stock app",
+            "Exclusion after a pause",
+            "Click and X at once",
+            "Selection shows",
+            "Selection in Plotly",
+        ],
     )

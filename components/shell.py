@@ -32,7 +32,7 @@ INDEX = f"""<!DOCTYPE html>
 <head>{{%metas%}}<title>{{%title%}}</title><link rel="icon" href="assets/icon.svg">{{%css%}}
 <style>{css_variables()}{STYLE}</style></head>
 <body>{{%app_entry%}}<input id="file" type="file" hidden aria-label="Data file">
-<div id="spares" aria-hidden="true"></div><svg id="outline" aria-hidden="true"><polygon/></svg>
+<div id="spares" aria-hidden="true"></div><svg id="outline" aria-hidden="true"><polygon/><g/></svg>
 <footer>{{%config%}}{{%scripts%}}{{%renderer%}}</footer>
 <script defer src="plotly.js"></script><script type="module" src="assets/js/main.js"></script></body>
 </html>"""

@@ -5,6 +5,7 @@ import {changesPicked} from './controls.js';
 import {gridRows, refreshGrid} from './grid.js';
 import {isTyping, onKey} from './keys.js';
 import {simulate} from './making.js';
+import {PROJECTED} from './panels.js';
 import {watchPointer} from './pointer.js';
 import {refresh} from './screen.js';
 import {announce} from './server.js';
@@ -66,6 +67,7 @@ function watchFiles() {
 }
 
 async function start(app) {
+  app.style.setProperty('--scale', PROJECTED);
   load(JSON.parse(app.dataset.start));
   await actions.followLink();
   addEventListener('keydown', onKey);

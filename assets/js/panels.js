@@ -8,7 +8,8 @@ const drawn = new Map();  // by card: its graph, a spare one, and its axes
 
 export const nameOf = card => card.id.slice('panel-'.length);
 export const plotOf = card => card.querySelector('.plot');
-export const scale = () => Number(getComputedStyle(document.documentElement).getPropertyValue('--scale'));
+export const PROJECTED = 1.45;
+export const scale = () => document.getElementById('app').hasAttribute('data-projector') ? PROJECTED : 1;
 const cardNamed = name => document.getElementById(`panel-${name}`);
 
 // A card that has been put in afresh needs drawing, even if it asks for the same picture as the last.
@@ -38,7 +39,8 @@ export function visiblePanels() {
 export function preparePanel(name, drawing, tool) {
   const panel = drawn.get(cardNamed(name));
   if (!panel || drawing.trouble) return;
-  panel.spare ??= newGraph(document.getElementById('spares'));
+  const spares = document.getElementById('spares');
+  spares.append((panel.spare ??= newGraph(spares)).plot);
   render(panel.spare, drawing, tool);
 }
 
@@ -53,8 +55,24 @@ export function paintPanel(name, drawing, tool) {
   const panel = Object.assign(drawn.get(card), {axes: drawing.axes}), {graph, spare} = panel;
   if (spare?.drawing !== drawing) return render(graph, drawing, tool);
   graph.plot.replaceWith(spare.plot);
-  document.getElementById('spares').append(graph.plot);
   Object.assign(panel, {graph: spare, spare: graph});
+}
+
+export function axesOf(card) {
+  const {xaxis, yaxis} = plotOf(card)._fullLayout, box = plotOf(card).getBoundingClientRect(), k = scale();
+  return {
+    toData: ([x, y]) => [xaxis.p2l((x - box.x) / k - xaxis._offset), yaxis.p2l((y - box.y) / k - yaxis._offset)],
+    toScreen: ([x, y]) => [box.x + k * (xaxis._offset + xaxis.l2p(x)), box.y + k * (yaxis._offset + yaxis.l2p(y))],
+  };
+}
+
+// Plain circles over the selected rows, for the few frames that Plotly takes to draw them properly.
+export function sketchMarks(marks) {
+  const cards = Object.keys(marks).map(cardNamed).filter(card => drawn.has(card) && !document.querySelector('.enlarged'));
+  document.querySelector('#outline g').innerHTML = cards.flatMap(card => {
+    const {x, y, marker} = marks[nameOf(card)].data[0], {toScreen} = axesOf(card);
+    return x.map((_, k) => `<circle transform="translate(${toScreen([x[k], y[k]])})" r="${scale() * marker.size[k] / 2}"/>`);
+  }).join('');
 }
 
 export function paintMarks(name, marks, tool) {

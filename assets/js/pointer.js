@@ -1,7 +1,7 @@
 // Clicks, boxes, lassos and hovers. Each goes to the server as coordinates, so it reaches every row.
 
 import {addPoint, movePoint, release} from './making.js';
-import {nameOf, plotOf, scale} from './panels.js';
+import {axesOf, nameOf} from './panels.js';
 import {aboutPicture, inTurn, isDrawn, mark} from './screen.js';
 import {ask} from './server.js';
 import {state} from './state.js';
@@ -15,14 +15,6 @@ const cardAt = event => {
   const card = event.target.closest?.('.plot')?.closest('[data-panel]');
   return card && isDrawn(nameOf(card)) ? card : null;
 };
-
-function axesOf(card) {
-  const {xaxis, yaxis} = plotOf(card)._fullLayout, box = plotOf(card).getBoundingClientRect(), k = scale();
-  return {
-    toData: ([x, y]) => [xaxis.p2l((x - box.x) / k - xaxis._offset), yaxis.p2l((y - box.y) / k - yaxis._offset)],
-    toScreen: ([x, y]) => [box.x + k * (xaxis._offset + xaxis.l2p(x)), box.y + k * (yaxis._offset + yaxis.l2p(y))],
-  };
-}
 
 function outline({path, tool}) {
   const [[x0, y0], [x1, y1]] = [path[0], path.at(-1)];

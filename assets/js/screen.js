@@ -1,7 +1,7 @@
 // Brings the screen into step with the state: one request at a time, and a late reply never paints.
 
 import {showProps} from './controls.js';
-import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, scale, serialOf, trimLegend, visiblePanels} from './panels.js';
+import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, scale, serialOf, sketchMarks, trimLegend, visiblePanels} from './panels.js';
 import {dropStaleSections, fillSections, loadSlowSections, visibleSections} from './sections.js';
 import {announce, ask, report} from './server.js';
 import {excluding, same, sameRows, save, state} from './state.js';
@@ -9,8 +9,9 @@ import {excluding, same, sameRows, save, state} from './state.js';
 const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
 let painted = null;  // the message whose reply is on the screen, with the axes that it came back with
 let ahead = null;  // the reply for the analysis without the selection, asked for in advance
-let drawing = false, afterwards, gestures = Promise.resolve();
+let drawing = false, afterwards, queued = 0, gestures = Promise.resolve();
 
+const nextFrame = () => new Promise(done => document.hidden ? done() : requestAnimationFrame(() => setTimeout(done)));
 const modelOf = analysis => ({...analysis, excluded: null});
 
 function message(analysis, selection) {
@@ -76,6 +77,10 @@ function paint(sent, reply) {
   }
   const key = keyOf(sent);
   fillSections(reply.sections);
+  // Classes, as :has() on the whole page would cost a third of every refit.
+  const {classList} = document.getElementById('app');
+  classList.toggle('no-plots', !Object.keys(sent.panels).length);
+  classList.toggle('asking-now', Boolean(document.querySelector('.lesson.asking, .view:not([hidden]) .lineup button:enabled')));
   trimLegend(Object.values(reply.panels ?? {}));
   discardRemoved();
   showProps(reply.props ?? {});
@@ -98,7 +103,8 @@ function settle() {
 
 // Gestures run in the order made, so an X pressed before its click is answered still finds the selection.
 export function inTurn(gesture) {
-  gestures = gestures.then(gesture).catch(report);
+  queued++;
+  gestures = gestures.then(gesture).catch(report).finally(() => queued--);
 }
 
 // A question about the picture now on the screen, which may be older than the state.
@@ -114,6 +120,16 @@ export async function mark(picture = aboutPicture()) {
   if (!sameRows(picture.analysis, state.analysis)) return;
   const reply = await ask('select', {...picture, selection: state.selection, sections: visibleSections('selection')});
   state.selection = reply.selection;
+  if (picture.gesture && queued === 1 && picture.panels === painted.panels) {
+    sketchMarks(reply.marks);
+    await nextFrame();
+    await nextFrame();
+    sketchMarks({});
+  }
+  if (picture.gesture && queued > 1) {  // an X may be waiting, which would make these marks pointless
+    const {analysis} = state;
+    return inTurn(() => state.analysis === analysis && mark());
+  }
   if (picture.panels !== painted.panels) return mark();
   for (const [name, marks] of Object.entries(reply.marks)) paintMarks(name, marks, state.options.tool);
   await allPainted();
@@ -125,6 +141,8 @@ export async function mark(picture = aboutPicture()) {
 // Previews the coefficients without the selection, then keeps that whole fit ready for the exclusion.
 async function preview() {
   const {analysis, selection} = state, current = () => state.analysis === analysis && state.selection === selection;
+  await nextFrame();  // the selection shows first
+  if (!current()) return;
   const table = ask('draw', {analysis, selection, options: {preview: ''}, sections: ['coefficients']});
   const next = excluding(analysis, selection);
   if (next !== analysis && !drawing) {

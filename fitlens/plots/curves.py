@@ -56,7 +56,15 @@ def curve_traces(curves: list[Curve], colours: dict[str, str], by_group: list[st
             }
             fill = {"fill": "toself", "fillcolor": colour + "26"} if style == "band" else {}
             traces.append(
-                {"meta": style, "mode": "lines", "x": x.tolist(), "y": y.tolist(), "line": line, **fill}
+                {
+                    "meta": style,
+                    "mode": "lines",
+                    "hoverinfo": "skip",
+                    "x": x.tolist(),
+                    "y": y.tolist(),
+                    "line": line,
+                    **fill,
+                }
             )
     return traces
 

@@ -176,6 +176,7 @@ class Drawing:
         return {
             "meta": "labels",
             "mode": "text",
+            "hoverinfo": "skip",
             "x": x.tolist(),
             "y": y.tolist(),
             "text": [plain(text) for text in texts],

@@ -20,7 +20,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -125,11 +125,8 @@ class Tab:
     def await_findings(self, until):
         """A browser hangs up on them at the next gesture."""
         self.connection.sock.settimeout(max(until - time.perf_counter(), 0.001))
-        try:
+        with suppress(TimeoutError):
             self.findings.append((list(self.excluded), self.ask("findings", "section/findings")))
-
-        except TimeoutError:
-            pass
         self.connection.close()  # as the server does after a streamed reply
 
     def check_findings(self):

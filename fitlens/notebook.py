@@ -122,7 +122,8 @@ def explore(
     session = Session(data, formula, weights)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if show and hasattr(shell, "kernel"):
-        frame = f'<iframe src="{html.escape(session.url)}" title="fitlens" width="100%" height="{height:d}" style="border:0"></iframe>'
+        size = f'width="100%" height="{height:d}" style="border:0"'
+        frame = f'<iframe src="{html.escape(session.url)}" title="fitlens" {size}></iframe>'
         sys.modules["IPython"].display.display({"text/html": frame, "text/plain": repr(session)}, raw=True)
     elif show:
         webbrowser.open(session.url)

@@ -23,13 +23,17 @@ from fitlens.scene import Scene
 from fitlens.words import find
 
 F = TypeVar("F", bound=Callable[..., Any])
-BUDGET = 600 << 20  # bytes, for each cache
 TABLE = {"source", "kinds", "bases"}
 MODEL = {*TABLE, "formula", "weights", "ar1", "order", "covariance"}
 
 
+def _share(size: int) -> float:
+    """Of a cache, for an entry of this many bytes: 150 small ones fill it, or 30 MB, or 6 large ones, or 3 huge."""
+    return max(1 / 150, min(size / 30e6, 1 / 6), min(size / 800e6, 1 / 3)) * 0.999
+
+
 def _cache(fields: set[str] | None, size: Callable[[Any], int], by_rows: bool = False) -> Callable[[F], F]:
-    """Cache by these fields, and `by_rows` excluded. However large its entries, a cache holds from 3 to 150."""
+    """Cache by these fields, and `by_rows` excluded. `size` gives an entry's bytes."""
 
     def key(value: Analysis | Source) -> bytes:
         rows = sorted(value.excluded_rows) if isinstance(value, Analysis) and by_rows else []
@@ -37,9 +41,7 @@ def _cache(fields: set[str] | None, size: Callable[[Any], int], by_rows: bool = 
             value.model_dump_json(include=fields).encode() + np.array(rows).tobytes()
         ).digest()
 
-    cache: LRUCache[bytes, Any] = LRUCache(
-        BUDGET, lambda entry: int(np.clip(size(entry), BUDGET / 150, BUDGET / 3))
-    )
+    cache: LRUCache[bytes, Any] = LRUCache(1, lambda entry: _share(size(entry)))
     return cast(Callable[[F], F], cached(cache, key, condition=threading.Condition()))
 
 

@@ -45,7 +45,8 @@ def source():
     )
     data = data.assign(
         g=list("abcd") * 10, level=np.arange(40) % 3, name=[f"n{k}" for k in range(40)], w=1 + z**2, lone=np.eye(40)[0],
-        day=pd.date_range("2020-01-01", periods=40), gaps=np.where(z > 1, np.nan, z), wild=np.r_[1e9, x[1:]], empty=np.nan,
+        day=pd.date_range("2020-01-01", periods=40), gaps=np.where(z > 1, np.nan, z),
+        wild=np.r_[1e9, x[1:]], empty=np.nan,
     )  # fmt: skip
     return Source(key=store.put(io.BytesIO(data.to_parquet()), "a.parquet", "me"), name="a.parquet")
 

@@ -4,12 +4,12 @@ import {listedRows} from './grid.js';
 import {addPoint, removePoints, simulate} from './making.js';
 import {saveImage, unzoom} from './panels.js';
 import {inTurn, isFolded, mark, refresh} from './screen.js';
-import {forget} from './sections.js';
-import {announce, ask, posting, report, request} from './server.js';
+import {cancel, forget} from './sections.js';
+import {announce, ask, report, request} from './server.js';
 import {copy, linkAddress, linkedState} from './sharing.js';
 import {commit, excluding, restoring, state, step} from './state.js';
 import {spin, turn} from './turning.js';
-import {upload} from './upload.js';
+import {download, upload} from './files.js';
 
 const edit = change => inTurn(() => {
   change();
@@ -22,17 +22,6 @@ function editRows(rows, change) {
     commit(change(before, rows ?? state.selection));
     if (!rows && state.analysis !== before) state.selection = [];
   });
-}
-
-async function download(kind) {
-  const {analysis, options} = state;
-  announce('Preparing the file', 0.5);
-  const response = await request(`download/${kind}`, posting({analysis, options}));
-  const name = analysis.source.name.replace(/\.[^.]*$/, '') + response.headers.get('X-Name-Ending');
-  const link = Object.assign(document.createElement('a'), {href: URL.createObjectURL(await response.blob()), download: name});
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  announce(null);
 }
 
 export const actions = {
@@ -108,6 +97,11 @@ export const actions = {
   toggle: option => actions.show({[option]: state.options[option] ? '' : 'yes', 'fold.left': '', 'fold.right': ''}),
   fold: side => actions.show({[`fold.${side}`]: isFolded(side) ? 'no' : 'yes'}),
 
+  cancel,
+  resume(name) {
+    forget(name);
+    refresh();
+  },
   turn,
   spin,
   enlarge() {

@@ -9,7 +9,7 @@ import {excluding, same, sameRows, save, state} from './state.js';
 const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
 let painted = null;  // the message whose reply is on the screen, with the axes that it came back with
 let ahead = null;  // the reply for the analysis without the selection, asked for in advance
-let drawing = false, afterwards, queued = 0, gestures = Promise.resolve();
+let drawing = false, asking, afterwards, queued = 0, gestures = Promise.resolve();
 
 const nextFrame = () => new Promise(done => document.hidden ? done() : requestAnimationFrame(() => setTimeout(done)));
 const modelOf = analysis => ({...analysis, excluded: null});
@@ -33,15 +33,20 @@ const keyOf = ({selection, pickers, panels, ...rest}) => JSON.stringify([rest,
 export async function refresh({force = false} = {}) {
   if (force && painted) painted.key = ahead = null;
   showState();
-  if (drawing) return;
+  if (drawing) {  // a long refit is given up as soon as nobody wants it, as after an undo
+    if (performance.now() - asking.since > 1000 && asking.analysis !== state.analysis) asking.controller.abort();
+    return;
+  }
   drawing = true;
   try {
     for (let sent, key; (key = keyOf(sent = message(state.analysis, state.selection))) !== painted?.key;) {
       document.getElementById('app').classList.add('busy');
+      asking = {analysis: sent.analysis, since: performance.now(), controller: new AbortController()};
       if (document.getElementById('app').dataset.watched) await ask('watch', sent.analysis);  // a notebook is reading along
-      const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply) || await ask('draw', sent);
+      const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply)
+        || await ask('draw', sent, asking.controller.signal).catch(error => asking.controller.signal.aborted ? null : Promise.reject(error));
       ahead = null;
-      if (state.live || key === keyOf(message(state.analysis, state.selection))) paint(sent, reply);
+      if (reply && (state.live || key === keyOf(message(state.analysis, state.selection)))) paint(sent, reply);
       await allPainted();
     }
   } catch (error) {

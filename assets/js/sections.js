@@ -54,18 +54,32 @@ export function dropStaleSections(state) {
   }
 }
 
+function offer({element}, text, action, name) {
+  const label = action[0].toUpperCase() + action.slice(1);
+  fill(element, `<div class="buttons">${text} <button class="button" data-action="${action}" data-args='["${name}"]'>${label}</button></div>`);
+  element.classList.remove('stale');
+}
+
+// It stays cancelled until it is resumed, or its question changes.
+export function cancel(name) {
+  loading.get(name).controller.abort();
+  offer(loading.get(name), 'This was cancelled.', 'resume', name);
+}
+
 export function loadSlowSections(state, filled) {
   dropStaleSections(state);
   for (const name of visibleSections('later').filter(name => !loading.has(name))) {
     const job = {page: pageFor(name, state), element: placeholder(name), controller: new AbortController()};
     loading.set(name, job);
     job.element.classList.add('stale');
+    const slow = setTimeout(() => job.controller.signal.aborted || offer(job, 'Working <progress aria-label="Progress"></progress>', 'cancel', name), 1000);
     (async () => {
       for await (const html of stream(`section/${name}`, job.page, job.controller.signal)) {
+        clearTimeout(slow);
         job.element.classList.remove('stale');
         if (fill(job.element, html) && job.element.querySelector('[data-panel], [data-section]')) filled();
       }
       job.done = true;
-    })().catch(report);
+    })().catch(report).finally(() => clearTimeout(slow));
   }
 }

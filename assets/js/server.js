@@ -3,10 +3,12 @@
 const OFFLINE = 'Cannot reach the server. Your work is safe in this tab; trying again…';
 const pause = ms => new Promise(done => setTimeout(done, ms));
 
-export function announce(text, progress) {
+// With `cancel`, the message offers to call it.
+export function announce(text, progress, cancel) {
   const status = document.getElementById('status');
   status.hidden = !text;
   status.textContent = text ?? '';
+  if (cancel) status.append(Object.assign(document.createElement('button'), {className: 'button', textContent: 'Cancel', onpointerdown: cancel, onclick: cancel}));
   status.classList.toggle('working', progress !== undefined);
   status.style.setProperty('--progress', progress ?? 0);
 }
@@ -33,7 +35,7 @@ export async function request(path, options) {
 }
 
 export const posting = (message, signal) => ({method: 'POST', body: JSON.stringify(message), signal});
-export const ask = async (path, message) => (await request(path, posting(message))).json();
+export const ask = async (path, message, signal) => (await request(path, posting(message, signal))).json();
 
 export async function* stream(path, message, signal) {
   const reader = (await request(path, posting(message, signal))).body.pipeThrough(new TextDecoderStream()).getReader();

@@ -69,18 +69,20 @@ def curve_traces(curves: list[Curve], colours: dict[str, str], by_group: list[st
     return traces
 
 
-def captions(curves: list[Curve], frame: Frame) -> list[tuple[Curve, Box]]:
-    """The lines that have labels, and a box for each, beside each line's last point in view, where there is room."""
+def captions(curves: list[Curve], frame: Frame, marks: list[Box]) -> list[tuple[Curve, Box]]:
+    """The lines that have labels, and a box for each: as near the line's end as is clear of the `marks`."""
     (width, height), found = frame.area, list[tuple[Curve, Box]]()
-    for curve in curves:
+    for curve in filter(lambda curve: curve.label, curves):
         x, y = np.asarray(curve.x, float), np.asarray(curve.y, float)
-        if curve.label and (inside := frame.holds(x, y)).any():
-            across, down = frame.pixels(x[inside][-1], y[inside][-1])
-            size = text_width(curve.label) * (0.85 if curve.style == "guide" else 1)
+        if len(x) == 2:  # a straight line has room all along it
+            x, y = np.linspace(x[0], x[1], 9), np.linspace(y[0], y[1], 9)
+        inside, size = frame.holds(x, y), text_width(curve.label) * (0.85 if curve.style == "guide" else 1)
+        for across, down in zip(*frame.pixels(x[inside][::-1], y[inside][::-1]), strict=True):
             left, top = min(across + 3, width - size - 1), min(max(down - 12, 0), height - 12)
-            box = (left, top, left + size, top + 11)
-            if not any(box[0] < b[2] and box[2] > b[0] and box[1] < b[3] and box[3] > b[1] for _, b in found):
+            box, taken = (left, top, left + size, top + 11), marks + [other for _, other in found]
+            if not any(box[0] < b[2] and box[2] > b[0] and box[1] < b[3] and box[3] > b[1] for b in taken):
                 found.append((curve, box))
+                break
     return found
 
 

@@ -164,8 +164,8 @@ class Drawing:
         names = [shorten(name, 22) for name in self.scene.names(rows)]
         sample = np.arange(0, len(points.used), len(points.used) // MOST_MARKERS + 1)
         spots, others = (np.column_stack(frame.pixels(*frame.place(points, some))) for some in (rows, sample))
-        guides = captions(self._curves, frame)
         radii = points.diameters(rows, self._diameter) / 2 + 2.5
+        guides = captions(self._curves, frame, np.c_[spots - radii[:, None], spots + radii[:, None]].tolist())
         placed = place_labels(names, spots, radii, frame.area, others, [box for _, box in guides])
         labels = [(names[k], *spot, points.used[rows[k]], SIZE) for k, *spot in placed]
         for line, box in guides:

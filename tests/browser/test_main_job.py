@@ -204,3 +204,22 @@ def test_keys_reach_the_analysis_after_using_the_sidebar(app):
     expect(app.estimate("log(education)")).to_be_visible()
     app.pick("response", "education")
     expect(app.page.locator("#formula")).to_have_value("education ~ income")
+
+
+def test_slow_work_can_be_cancelled_resumed_or_undone(app):
+    app.quiet()
+    app.page.route("**/api/section/anova", lambda route: None)  # never answered
+    app.view("Model")
+    app.part("ANOVA")
+    app.section("anova").get_by_text("Cancel").click()
+    app.page.unroute("**/api/section/anova")
+    app.press("Resume")
+    expect(app.section("anova")).to_contain_text("Sequential sums of squares")
+
+    app.page.route(
+        "**/api/draw", lambda route: None if "log" in route.request.post_data else route.continue_()
+    )
+    app.formula("log(prestige) ~ income")
+    app.page.wait_for_timeout(1200)
+    app.press("Undo")
+    app.shows(45)

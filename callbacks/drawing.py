@@ -21,7 +21,6 @@ from fitlens.plots import PANELS, picking
 from fitlens.plots.figure import Drawing, Look
 from fitlens.plots.frame import Frame, frame_for
 from fitlens.plots.plot import Panel
-from fitlens.words import find
 from fitlens.workspace import model_key
 
 Pair = tuple[FiniteFloat, FiniteFloat]
@@ -85,9 +84,16 @@ class Screen(Page):
         return Drawing(self.scene, points, frame, Look(self.theme, self.density, self.under("guide")))
 
     def rendered(self) -> dict[str, str]:
-        return {
-            name: "".join(SECTIONS[find(name, SECTIONS, "section")].stages(self)) for name in self.sections
-        }
+        return {name: "".join(_stages(name, self)) for name in self.sections}
+
+
+def _stages(name: str, page: Page) -> Iterator[str]:
+    """One section's trouble is shown in that section alone."""
+    try:
+        yield from SECTIONS[name].stages(page)
+    except Exception:
+        flask.current_app.logger.exception("Could not render the section %r", name)
+        yield '<p class="note">This could not be shown. The server\'s log says why.</p>'
 
 
 @api.post("/draw")
@@ -168,7 +174,7 @@ def _reached(drawing: Drawing, gesture: Gesture) -> np.ndarray:
 @api.post("/section/<name>")
 def section(name: str) -> flask.Response:
     """A line of JSON for each stage. A browser that hangs up stops the work at the next one."""
-    stages = SECTIONS[find(name, SECTIONS, "section")].stages(received(Page))
+    stages = _stages(name, received(Page))
     gone = flask.request.environ.get("waitress.client_disconnected", bool)
 
     def lines() -> Iterator[bytes]:

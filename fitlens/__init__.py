@@ -24,6 +24,7 @@ from fitlens.model.fit import Fit, fit
 from fitlens.notebook import explore
 from fitlens.plots.notebook import figure
 
+__version__ = "0.1.0"
 __all__ = [
     "Fit",
     "InputError",

@@ -6,7 +6,6 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="fitlens", description="Linked regression diagnostics. With no command, opens the dashboard."
     )
-    parser.add_argument("--version", action="version", version=f"fitlens {version('fitlens')}")
+    parser.add_argument("--version", action="version", version=f"fitlens {fitlens.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="open the dashboard")

@@ -47,7 +47,7 @@ def read_like(path: Path, ends: Table) -> Table | None:
     may_have_empty_rows = all(column.null_count for column in numbers.columns)
     if may_have_empty_rows or any(map(_spans_lines, texts.values())):
         return None
-    data = numbers.to_pandas().set_axis(pd.RangeIndex(1, len(table) + 1))
+    data = numbers.to_pandas(split_blocks=True).set_axis(pd.RangeIndex(1, len(table) + 1))
     converted, _, notes = convert(texts, used)
     data = pd.concat([data, converted], axis=1)[list(types)] if texts else data
     first, last = ([str(column[row].as_py() or "") for column in table.columns] for row in (0, -1))

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
-from importlib.metadata import version
 from pathlib import Path
 
 import htpy as h
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+import fitlens
 from fitlens import workspace
 from fitlens.analysis import Analysis
 from fitlens.data.columns import as_text
@@ -45,7 +45,7 @@ def report(
     tables = {key: scene.coefficients(each) for key, each in (("all", scene.ghost), ("now", fit)) if each}
     body: list[h.Node] = [
         h.h1[f"Regression report: {name}"],
-        h.p(".quiet")[f"Made with fitlens {version('fitlens')} on {date.today()}"],
+        h.p(".quiet")[f"Made with fitlens {fitlens.__version__} on {date.today()}"],
         h.h2["Model"],
         h.p[h.code[str(fit.formula)]],
         h.p[

@@ -48,7 +48,7 @@ def neighbour(points: Points, row: int | None, way: str) -> int | None:
     shown = points.used.copy()
     shown[points.excluded] = True
     if row is None or not shown[row]:
-        rows = np.flatnonzero(points.used)
+        rows = np.flatnonzero(points.used)[:: -1 if way in ("up", "right") else 1]
         return int(rows[values[rows].argmax()]) if len(rows) else None
     later = (
         np.arange(len(values)) > row if way in ("up", "right") else np.arange(len(values)) < row

@@ -1,3 +1,4 @@
+from driver import Server
 from playwright.sync_api import expect
 
 import fitlens
@@ -99,3 +100,17 @@ def test_a_column_can_become_a_category_with_a_chosen_base(app, classic):
         "factor(Month)7"
     ]
     expect(app.estimate("Month [5]")).to_have_text(number(-july))
+
+
+def test_an_oversized_upload_is_refused_before_it_is_sent(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("FITLENS_MAX_UPLOAD_MB", "1")
+    (tmp_path / "big.csv").write_text("x,y\n" + "1,2\n" * 400_000)
+    with Server(tmp_path / "store") as server:
+        app = visit(server.url)
+        app.upload(tmp_path / "big.csv")
+        expect(app.page.locator("#status")).to_contain_text("FITLENS_MAX_UPLOAD_MB")
+        assert (
+            app.page.request.post(server.url + "api/upload?name=a.csv", data=b"1" * 1_500_000).status == 400
+        )
+        app.shows(45)
+    assert list((tmp_path / "store").iterdir()) == []

@@ -35,3 +35,12 @@ def test_it_opens_whole_from_a_folder_with_its_own_app_and_components(visit, tmp
         app.view("Lessons")
         app.press("Collinearity")
         app.shows(16)
+
+
+def test_app_py_needs_only_the_requirements(visit, tmp_path):
+    """This one comes last, as it takes fitlens out of the environment."""
+    subprocess.run([SCRIPTS / "pip", "uninstall", "--quiet", "--yes", "fitlens"], check=True)
+    server = Server(tmp_path)
+    server.command[:4] = [SCRIPTS / "python", Path(__file__).parents[2] / "app.py"]
+    with server:
+        visit(server.url).exclude(6)

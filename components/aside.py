@@ -5,7 +5,7 @@ from contextlib import suppress
 import htpy as h
 import numpy as np
 
-from components.forms import action, icon_button
+from components.forms import action, button, icon_button
 from components.page import Page, remembered, section
 from fitlens import workspace
 from fitlens.analysis import Exclusion
@@ -71,7 +71,7 @@ def selected(page: Page) -> h.Node:
             if out < len(names)
             else None,
             h.button(".button", action("restore"))["Restore", h.kbd["R"]] if out else None,
-            h.button(".button", action("select", []))["Clear"],
+            button("Clear", action("select", [])),
         ],
     ]
 

@@ -5,7 +5,7 @@ import htpy as h
 from dash import html
 from markupsafe import Markup
 
-from components.forms import action, dropdown
+from components.forms import action, button, dropdown
 from components.importing import dialog_heading
 from components.page import Page, section
 from fitlens.export.downloads import DOWNLOADS
@@ -39,10 +39,10 @@ def paper(page: Page) -> h.Node:
         style: paper_table(tables, style, level=1 - scene.alpha, errors=scene.errors) for style in STYLES
     }
     buttons = [
-        h.button(
-            ".button",
+        button(
+            label,
             action("copy", texts["tsv"], texts[style]) if style == "html" else action("copy", texts[style]),
-        )[label]
+        )
         for style, label in STYLES.items()
     ]
     return [

@@ -59,4 +59,4 @@ def _show(finding: Finding) -> h.Element:
     }
     rows = list(finding.rows) or None
     label = "Show me" if rows is None else "Show the row" if len(rows) == 1 else "Show the rows"
-    return h.button(".button", action("reveal", *where[finding.kind], rows))[label]
+    return button(label, action("reveal", *where[finding.kind], rows))

@@ -7,7 +7,7 @@ from typing import Any
 import flask
 import htpy as h
 
-from components.forms import action, icon_button, menu
+from components.forms import action, button, icon_button, menu
 from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Source
@@ -48,8 +48,7 @@ def preview(page: Page) -> h.Node:
         table = workspace.table(draft)
     except InputError as error:
         ways = [
-            h.button(".button", action("reread", fields))[label]
-            for label, fields in getattr(error, "choices", {}).items()
+            button(label, action("reread", fields)) for label, fields in getattr(error, "choices", {}).items()
         ]
         return [
             heading,
@@ -58,7 +57,7 @@ def preview(page: Page) -> h.Node:
             _settings(draft, None),
             h.div(".buttons.end")[
                 h.p(".quiet")["Your current work is untouched."],
-                h.button(".button", action("closeDialog"))["Close"],
+                button("Close", action("closeDialog")),
             ],
         ]
     data = table.data
@@ -86,11 +85,8 @@ def preview(page: Page) -> h.Node:
         html_table(cells, "Row"),
         h.div(".buttons.end")[
             h.p(".quiet")[f"{count(len(data), 'row')}, {count(data.shape[1], 'column')}"],
-            h.button(".button", action("closeDialog"))["Cancel"],
-            h.button(
-                ".button.primary",
-                action("useDraft"),
-            )["Use this table"],
+            button("Cancel", action("closeDialog")),
+            button("Use this table", action("useDraft"), primary=True),
         ],
     ]
 
@@ -144,7 +140,7 @@ def paste(page: Page) -> h.Node:
             autofocus=True,
             placeholder="Copy cells from a spreadsheet, with their header row, and paste them here.",
         ),
-        h.div(".buttons.end")[h.button(".button.primary", action("usePasted"))["Use these cells"]],
+        h.div(".buttons.end")[button("Use these cells", action("usePasted"), primary=True)],
     ]
 
 
@@ -158,7 +154,7 @@ def uploads(page: Page) -> h.Node:
             h.small[
                 f"{file.size / store.MB:,.1f} MB" if file.size > store.MB else f"{file.size // 1024 + 1:,} kB"
             ],
-            h.button(".button", action("deleteUpload", file.key, file.name))["Delete"],
+            button("Delete", action("deleteUpload", file.key, file.name)),
         ]
         for file in store.uploads(flask.g.owner)
     ]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from components import whatif
 from components.cards import now_and_then, working
-from components.forms import action, choice, tabbed
+from components.forms import action, button, choice, tabbed
 from components.page import Page, section
 from components.panels import card
 from fitlens.diagnostics.overturn import Progress, search
@@ -136,9 +136,11 @@ def overturn_detail(page: Page) -> Iterator[h.Node]:
 
 def _select(rows: list) -> h.Element:
     return h.div(".buttons")[
-        h.button(".button.primary", action("reveal", {"view": "diagnose"}, None, rows))[
-            f"Select {count(len(rows), 'row')} in all panels"
-        ]
+        button(
+            f"Select {count(len(rows), 'row')} in all panels",
+            action("reveal", {"view": "diagnose"}, None, rows),
+            primary=True,
+        )
     ]
 
 

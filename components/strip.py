@@ -114,14 +114,14 @@ def problem(page: Page) -> h.Node:
         workspace.scene(page.analysis)
     except InputError as error:
         gone = isinstance(error, Gone)
-        cure = h.button(".button", action("exclude", error.rows, "Could not be fitted"))[
-            f"Exclude {count(len(error.rows), 'row')}"
-        ]
+        cure = button(
+            f"Exclude {count(len(error.rows), 'row')}", action("exclude", error.rows, "Could not be fitted")
+        )
         return h.div(".card", role="alert")[
             h.h2["The data are gone" if gone else "This model cannot be fitted"],
             h.p[str(error)],
             h.div(".buttons")[
-                h.button(".button.primary", action("undo"))["Undo"],
+                button("Undo", action("undo"), primary=True),
                 cure if error.rows else None,
                 button("Upload the file", action("chooseFile")) if gone else None,
             ],

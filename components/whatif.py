@@ -3,7 +3,7 @@
 import htpy as h
 import pandas as pd
 
-from components.forms import action, choice, menu, option
+from components.forms import action, button, choice, menu, option
 from components.page import Page, section
 from fitlens import workspace
 from fitlens.analysis import Analysis
@@ -57,12 +57,12 @@ def _matched(page: Page, match: rules.Match) -> h.Node:
     return [
         h.p[h.b[f"{count(len(rows), 'row')}: "], listing(page.scene.names(rows - 1), 20)],
         h.div(".buttons")[
-            h.button(".button.primary", action("exclude", rows.tolist(), match.reason))[
-                f"Exclude {count(len(rows), 'row')}"
-            ],
-            h.button(".button", action("reveal", {"view": "diagnose"}, None, rows.tolist()))[
-                "Select them instead"
-            ],
+            button(
+                f"Exclude {count(len(rows), 'row')}",
+                action("exclude", rows.tolist(), match.reason),
+                primary=True,
+            ),
+            button("Select them instead", action("reveal", {"view": "diagnose"}, None, rows.tolist())),
         ],
     ]
 

@@ -121,6 +121,12 @@ def reopened(current: Analysis, source: Source, read: Callable[[Source], Table])
     except InputError:
         return fresh
     start = [(t.reading.sheet, t.reading.header_row, "units" in t.reading.keep) for t in (before, table)]
-    same_rows = start[0] == start[1] and max(current.excluded_rows, default=0) <= len(table.data)
+    named = (
+        row
+        for each in (current, *current.scenarios.values())
+        for group in each.excluded
+        for row in group.rows
+    )
+    same_rows = start[0] == start[1] and max(named, default=0) <= len(table.data)
     kept = current.but(source=source) if list(before.data) == list(table.data) else fresh
-    return kept.but(excluded=current.excluded if same_rows else [])
+    return kept.but(excluded=current.excluded) if same_rows else kept.but(excluded=[], scenarios={})

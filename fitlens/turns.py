@@ -49,7 +49,7 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
         nonlocal finished, deadline
         mine = threading.Event()
         with lull:
-            if "/section/" in environ["PATH_INFO"]:
+            if "/section/" in environ.get("PATH_INFO", ""):
                 lull.wait_for(lambda: not pending or time.monotonic() > deadline, PATIENCE)
             pending.add(mine)
         with queue:

@@ -211,3 +211,20 @@ def test_workers_end_when_their_parent_is_killed():
     with started("-m", "fitlens", "--workers", "2") as (server, _):
         server.kill()
         assert server.communicate(timeout=30) == ("", "")
+
+
+def test_a_slow_section_waits_for_a_lull():
+    order = []
+
+    def application(environ, start):
+        order.append(environ["PATH_INFO"])
+        yield b""
+
+    served = in_turn(application, turn=600)
+    next(running := served({"REQUEST_METHOD": "POST", "PATH_INFO": "first"}, None))
+    with ThreadPoolExecutor(2) as pool:
+        for path in ("/api/section/findings", "/api/draw"):
+            pool.submit(list, served({"REQUEST_METHOD": "POST", "PATH_INFO": path}, None))
+            time.sleep(0.2)
+        running.close()
+    assert order == ["first", "/api/draw", "/api/section/findings"]

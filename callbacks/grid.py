@@ -118,7 +118,7 @@ def listed() -> flask.Response:
 def _cells(field: str, values: pd.Series) -> list[str]:
     if field in NAMES:
         return ["" if np.isnan(value) else number(value) for value in values.tolist()]
-    return [as_text(value) for value in values.tolist()]
+    return [as_text(value, 9) for value in values.tolist()]
 
 
 def _definition(field: str, values: pd.Series) -> dict[str, Any]:

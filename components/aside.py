@@ -15,20 +15,28 @@ from fitlens.diagnostics.notes import notes
 from fitlens.errors import InputError
 from fitlens.export.coefficients import comparison
 from fitlens.inference.coefficients import ERRORS
+from fitlens.model.fit import Fit
 from fitlens.words import count, listing
 
 MOST_GROUPS, MOST_LISTED = 30, 12
+
+
+def previewed(page: Page) -> Fit | None:
+    """The fit without the selection, if the option `preview` asks for it and there is one."""
+    analysis, rows = page.analysis, page.selected[page.scene.fit.used[page.selected]] + 1
+    if "preview" in page.options and len(rows):
+        with suppress(InputError):
+            return workspace.scene(
+                analysis.but(excluded=[*analysis.excluded, Exclusion(rows=rows.tolist())])
+            ).fit
+    return None
 
 
 @section("draw")
 def coefficients(page: Page) -> h.Node:
     """With the option `preview`, also what excluding the selection would do."""
     scene, analysis = page.scene, page.analysis
-    fits = {"all": scene.baseline, "now": scene.fit}
-    if "preview" in page.options and (rows := page.selected[~scene.fit.is_excluded[page.selected]] + 1).size:
-        with suppress(InputError):
-            ahead = analysis.but(excluded=[*analysis.excluded, Exclusion(rows=rows.tolist())])
-            fits["preview"] = workspace.scene(ahead).fit
+    fits = {"all": scene.baseline, "now": scene.fit, "preview": previewed(page)}
     remarks, caution = list(scene.remember("notes", lambda: notes(scene.fit))), scene.caution
     if (later := fits.get("preview")) and bases(later) != bases(scene.fit):
         del fits["preview"]

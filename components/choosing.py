@@ -21,7 +21,7 @@ from fitlens.model.formula import Formula
 from fitlens.model.syntax import quote
 from fitlens.plots.model import with_candidate
 from fitlens.scene import Scene
-from fitlens.words import count, f_text, number, p_value
+from fitlens.words import count, f_text, number, p_value, shorten
 
 MOST_CANDIDATES = 60
 
@@ -248,6 +248,7 @@ def select(page: Page) -> Iterator[h.Node]:
             yield len(taken) / max(terms + 1, len(taken) + 1)  # a guess: the path's length is not known
         steps = pd.DataFrame(taken)
         cells = readable(steps[["aic", "bic"]], 5).join(readable(steps[["adj_r2", "p", "formula"]]))
+        cells["Formula"] = [shorten(formula, 90) for formula in steps.formula]
         cells[" "] = pd.Series(
             [adopt(formula, "Use", k == len(steps) - 1) for k, formula in enumerate(steps.formula)],
             dtype=object,

@@ -111,7 +111,9 @@ def _column(values: pd.Series, read: pd.Series) -> h.Element:
                 levels[0],
             )
     else:
-        about = f"{as_text(values.min())} to {as_text(values.max())}" if values.notna().any() else "none"
+        about = (
+            f"{as_text(values.min(), 6)} to {as_text(values.max(), 6)}" if values.notna().any() else "none"
+        )
     return h.tr[
         h.th(scope="row")[shorten(name, 40)],
         h.td[menu(setting("kinds", name), f"Type of {name}", kinds, "" if now == kind(read) else now)],

@@ -12,6 +12,9 @@ from fitlens import workspace
 from fitlens.errors import InputError
 from fitlens.teaching.lesson import Lesson, filled, lesson_files, load, staged
 
+POINTING = """#panel-NAME { outline: 2px solid var(--selected); outline-offset: -2px; }
+[data-projector] .six > #panel-NAME { order: -1; grid-area: span 2 / span 2; }"""
+
 
 @section("draw")
 def lessons(page: Page) -> h.Node:
@@ -80,7 +83,13 @@ def lesson(page: Page) -> h.Node:
         )
     else:
         forward = button("Explain", _go(name, path, lesson, k, True), True)
-    return h.div(".lesson" if answered else ".lesson.asking", role="region", aria_label="Lesson")[
+    return h.div(
+        ".lesson" if answered else ".lesson.asking",
+        role="region",
+        aria_label="Lesson",
+        data_step=f"{name} {k}",
+        data_panel_name=step.panel,
+    )[
         h.div(aria_live="polite")[
             h.small[f"{lesson.title}, step {k + 1} of {len(lesson.steps)}"],
             h.h2[question],

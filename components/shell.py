@@ -106,6 +106,7 @@ def _header() -> list[Any]:
     return [
         html.H1([html.Img(src="assets/icon.svg", alt=""), "fitlens"]),
         dmc.Tabs(tabs, id=ids.VIEW, value="diagnose"),
+        strip.model_line.placeholder("model-line"),
         _button("undo", "Undo (Ctrl+Z)", "undo"),
         _button("redo", "Redo (Ctrl+Shift+Z)", "redo"),
         exports.share_menu(),

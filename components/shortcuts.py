@@ -19,6 +19,7 @@ KEYS = {
     "+ − 0": "Zoom in on the selected row, out, or back to all",
     "Alt + arrow": "In the sandbox, move the selected point",
     "Delete": "In the sandbox, remove the selected points",
+    "Page Down, Up": "In a lesson, go on or back",
     "P": "Projector mode",
     "[ ]": "Show or fold the left and the right panel",
     "?": "This sheet",

@@ -2,10 +2,11 @@
 
 import htpy as h
 
-from components.forms import action, button, choice, option, segments
+from components.aside import previewed
+from components.forms import action, button, choice, option, segments, setting
 from components.page import Page, remembered, section
 from fitlens import workspace
-from fitlens.diagnostics.comparison import changes
+from fitlens.diagnostics.comparison import bases, changes
 from fitlens.errors import Gone, InputError
 from fitlens.plots import theme
 from fitlens.plots.guides import GUIDES
@@ -40,20 +41,34 @@ def brief(page: Page) -> h.Node:
     scene, now = page.scene, page.scene.coefficients(page.scene.fit)
     before = scene.coefficients(scene.ghost) if scene.ghost else now.iloc[:0]
     flags = changes(before, now, scene.alpha)
+    later = previewed(page)
+    ahead = later.coefficients.estimate if later and bases(later) == bases(scene.fit) else {}
     figures = [
         h.span(".figure")[
             h.abbr[shorten(label, 16)],
             h.span(".before")[number(before.estimate[name]), " → "] if name in before.index else None,
             h.b[number(now.estimate[name])],
-            h.b(".flag", title=", ".join(flags[name]), style="display:inline") if name in flags else None,
+            h.b(".ahead", title="If excluded")[f" → {number(ahead[name])}?"]
+            if name in ahead
+            else f" ± {number(now.upper[name] - now.estimate[name], 2)}",
+            h.b(".flag", title=", ".join(flags[name])) if name in flags else None,
         ]
-        for name, label in list(scene.fit.labels.items())[int(scene.fit.formula.intercept) :][:3]
+        for name, label in list(scene.fit.labels.items())[int(scene.fit.formula.intercept) :][:6]
     ]
     rows = int(scene.fit.used[page.selected].sum())
     return [
-        figures,
+        h.div[figures],
         button(f"Exclude {count(rows, 'row')}", action("exclude"), primary=True) if rows else None,
     ]
+
+
+@section("draw")
+def model_line(page: Page) -> h.Node:
+    """Stands in for the sidebar while that is folded away."""
+    formula = h.input(
+        setting("formula"), value=page.analysis.formula, aria_label="Model", spellcheck="false", required=True
+    )
+    return [formula, button("Open…", action("chooseFile"))]
 
 
 @section("draw")

@@ -52,11 +52,13 @@ function commandFor(event) {
   if (event.altKey) return arrow && state.analysis.source.points && (() => nudgePoint(arrow[0] / 4, arrow[1] / 4));
   if (card && arrow) return () => stepTo(nameOf(card), key.slice('arrow'.length), event.shiftKey);
   if (card && IN_A_PANEL[key]) return () => IN_A_PANEL[key](card);
+  const forward = document.querySelector('.lesson .primary');  // a clicker's keys turn a lesson's pages
+  if (forward && key.startsWith('page')) return () => (key === 'pagedown' ? forward : forward.previousElementSibling)?.click();
   return /^[1-9]$/.test(key) ? () => cards()[key - 1]?.focus() : ANYWHERE[key];
 }
 
 export function onKey(event) {
-  if (event.key === 'Enter' && !event.isComposing && event.target.matches('#formula, [data-reason]')) {
+  if (event.key === 'Enter' && !event.isComposing && event.target.matches('#formula, [data-setting=formula], [data-reason]')) {
     event.preventDefault();
     return event.target.blur();  // applies the text, and gives X and undo back to the analysis
   }

@@ -30,7 +30,8 @@ function onClick({target}) {
 
 function onChange({target}) {
   const {option, reading, setting, key, reason} = target.dataset, text = target.dataset.sent = target.value;
-  if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
+  if (target.id === 'formula' || setting === 'formula') applyFormula(target);
+  else if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
   else if ('simulation' in target.dataset) simulate({[target.name]: target.name === 'fault' ? text : Number(text)});
   else if (reason) actions.explain(Number(reason), text.trim());
   else if (key !== undefined) actions.set(setting, key, text);
@@ -38,12 +39,23 @@ function onChange({target}) {
   else if (reading === 'missing') actions.reread({missing: text.split(';').map(code => code.trim()).filter(Boolean)});
   else if (reading === 'sheet') actions.reread({sheet: text || null, header_row: null});
   else if (reading) actions.reread({[reading]: text === '' ? null : target.type === 'number' ? Number(text) : text});
-  else if (target.id === 'formula') applyFormula(target);
   else if (target.id === 'file' && target.files.length) {
     actions[target.dataset.purpose ?? 'upload'](target.files[0]);
     delete target.dataset.purpose;
     target.value = '';  // or the same file could not be chosen twice
   }
+}
+
+// Once for each step of a lesson: its panel comes into view, and its button takes the keyboard.
+let pointedAt;
+
+function followLesson() {
+  const {step, panelName: panel} = document.querySelector('.lesson[data-step]')?.dataset ?? {};
+  const card = document.getElementById(`panel-${panel}`);
+  if (step === pointedAt || (panel && !card?.checkVisibility())) return;
+  pointedAt = step;
+  card?.scrollIntoView({block: 'nearest'});
+  if (document.activeElement === document.body) document.querySelector('.lesson .primary')?.focus();
 }
 
 function watchFiles() {
@@ -82,6 +94,7 @@ async function start(app) {
   addEventListener('pagehide', save);
   addEventListener('scrollend', () => refresh(), true);
   addEventListener('fitlens-settled', () => refreshGrid(actions.select));
+  addEventListener('fitlens-settled', followLesson);
   addEventListener('fitlens-zoomed', () => refresh());
   addEventListener('dblclick', ({target}) => target.closest('.zoomed .plot') && actions.unzoom.call(target));
   watchFiles();

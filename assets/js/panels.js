@@ -68,7 +68,7 @@ export function axesOf(card) {
 
 // Plain circles over the selected rows, for the few frames that Plotly takes to draw them properly.
 export function sketchMarks(marks) {
-  const cards = Object.keys(marks).map(cardNamed).filter(card => drawn.has(card) && !document.querySelector('.enlarged'));
+  const cards = Object.keys(marks).map(cardNamed).filter(card => drawn.has(card) && plotOf(card)._fullLayout && !document.querySelector('.enlarged'));
   document.querySelector('#outline g').innerHTML = cards.flatMap(card => {
     const {x, y, marker} = marks[nameOf(card)].data[0], {toScreen} = axesOf(card);
     return x.map((_, k) => `<circle transform="translate(${toScreen([x[k], y[k]])})" r="${scale() * marker.size[k] / 2}"/>`);

@@ -1,7 +1,7 @@
 // Clicks, boxes, lassos and hovers. Each goes to the server as coordinates, so it reaches every row.
 
 import {addPoint, movePoint, release} from './making.js';
-import {axesOf, nameOf} from './panels.js';
+import {axesOf, nameOf, plotOf} from './panels.js';
 import {aboutPicture, inTurn, isDrawn, mark} from './screen.js';
 import {ask} from './server.js';
 import {state} from './state.js';
@@ -11,9 +11,10 @@ const PLOTLYS = ['zoom', 'pan'];  // the tools that Plotly handles
 const reachOf = event => event.pointerType === 'touch' ? 22 : 10;  // pixels
 let cursor, drag = null, pointer = null, asking = false;
 
+const isLive = card => card.isConnected && isDrawn(nameOf(card)) && plotOf(card)?._fullLayout;
 const cardAt = event => {
   const card = event.target.closest?.('.plot')?.closest('[data-panel]');
-  return card && isDrawn(nameOf(card)) ? card : null;
+  return card && isLive(card) ? card : null;
 };
 
 function outline({path, tool}) {
@@ -32,8 +33,8 @@ export function hideHover() {
 
 function showHover(card, {html, at}) {
   const box = document.getElementById('hover');
-  box.hidden = !html;
-  if (!html) return;
+  box.hidden = !(html && card && isLive(card));
+  if (box.hidden) return;
   const [x, y] = axesOf(card).toScreen(at);
   box.innerHTML = html;
   box.style.left = `${Math.max(4, x + box.offsetWidth + 24 < innerWidth ? x + 16 : x - box.offsetWidth - 16)}px`;
@@ -43,10 +44,10 @@ function showHover(card, {html, at}) {
 async function hover() {
   if (asking) return;
   asking = true;
-  for (let asked; pointer && pointer !== asked && isDrawn(nameOf(pointer.card));) {
+  for (let asked; pointer && pointer !== asked && isLive(pointer.card);) {
     const {card, at, reach} = asked = pointer, gesture = {panel: nameOf(card), outline: [axesOf(card).toData(at)], reach};
     const reply = await ask('hover', aboutPicture({gesture})).catch(() => ({}));
-    showHover(card, pointer?.card === card && card.isConnected ? reply : {});
+    showHover(card, pointer?.card === card ? reply : {});
   }
   asking = false;
 }
@@ -93,6 +94,7 @@ function onMove(event) {
   if (!drag || !(drag.moved ||= Math.hypot(at[0] - drag.path[0][0], at[1] - drag.path[0][1]) > reachOf(event) / 2.5)) return;
   const [x, y] = drag.path.at(-1);
   drag.path.push(at);
+  if (!isLive(drag.card)) return;
   if (drag.tool === 'move') movePoint(drag.row, axesOf(drag.card).toData(at));
   else if (drag.tool === 'turn') {
     state.live = true;
@@ -107,7 +109,7 @@ function onUp(event) {
   const {card, moved, tool, path} = ended, reach = reachOf(event);
   trace([]);
   release();
-  if (event.type === 'pointercancel' || (moved && !['box', 'lasso'].includes(tool)) || !isDrawn(nameOf(card))) return;
+  if (event.type === 'pointercancel' || (moved && !['box', 'lasso'].includes(tool)) || !isLive(card)) return;
   const points = (moved ? outline(ended) : path).map(axesOf(card).toData);
   if (ended.adds && !moved) return addPoint(points[0]);
   const add = event.shiftKey || event.ctrlKey || event.metaKey;

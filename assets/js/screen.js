@@ -148,7 +148,7 @@ async function preview() {
   const {analysis, selection} = state, current = () => state.analysis === analysis && state.selection === selection;
   await nextFrame();  // the selection shows first
   if (!current()) return;
-  const table = ask('draw', {analysis, selection, options: {preview: ''}, sections: ['coefficients']});
+  const table = ask('draw', {analysis, selection, options: {preview: ''}, sections: [isFolded('right') ? 'brief' : 'coefficients']});
   const next = excluding(analysis, selection);
   if (next !== analysis && !drawing) {
     const sent = message(next, []);

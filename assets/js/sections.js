@@ -8,7 +8,7 @@ const shown = new WeakMap(), loading = new Map();
 
 export const visibleSections = (...when) => [...document.querySelectorAll('[data-section]')]
   .filter(element => when.includes(element.dataset.when) && !element.closest('[hidden], dialog:not([open])')
-    && !element.matches('[data-right=folded] aside *, #app:not([data-right=folded]) .brief'))
+    && !element.matches('[data-right=folded] aside *, #app:not([data-right=folded]) .brief, #app:not([data-left=folded]) .model-line'))
   .map(element => element.dataset.section);
 
 const placeholder = name => document.querySelector(`[data-section="${name}"]`);

@@ -32,7 +32,7 @@ def simulate(rows: int = 100, fault: str = "none", strength: float = 0.6, seed: 
         case "funnel":
             error *= np.exp(0.9 * strength * x)
         case "tails":
-            error = special.stdtrit(1.8 / strength**1.5, special.ndtr(error))
+            error = special.stdtrit(1.5 / strength, special.ndtr(error))
         case "skew":
             error = (np.exp(1.2 * strength * error) - np.exp(0.72 * strength**2)) / (1.2 * strength)
         case "outlier":
@@ -48,7 +48,7 @@ def simulate(rows: int = 100, fault: str = "none", strength: float = 0.6, seed: 
         case "autocorrelation":
             from scipy.signal import lfilter
 
-            rho = 0.95 * strength
+            rho = 0.97 * strength**0.35
             error = lfilter([1], [1, -rho], np.r_[error[0], np.sqrt(1 - rho**2) * error[1:]])
         case "collinearity":
             own = 0.02**strength

@@ -26,7 +26,12 @@ def comparison(
         if earlier in tables and later in tables
     }
     return h.table(".comparison")[
-        h.thead[h.tr[h.td, (h.th(f".{fit}", scope="col")[(HEADINGS | {"now": now})[fit]] for fit in tables)]],
+        h.thead[
+            h.tr[
+                h.td(".quiet")[f"{len(labels)} in all" * (len(labels) > 7)],
+                (h.th(f".{fit}", scope="col")[(HEADINGS | {"now": now})[fit]] for fit in tables),
+            ]
+        ],
         (
             _coefficient(
                 label,

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitlens.errors import InputError
 from fitlens.plots.diagnose import ZERO, qq_plot, smoother
 from fitlens.plots.plot import Curve, Lines, Plot, Rule, panel
 from fitlens.scene import Scene
@@ -17,6 +18,8 @@ from fitlens.teaching.lineup import Lineup, lineup
 )
 def sandbox(scene: Scene) -> Plot:
     fit, measures = scene.fit, scene.fit.measures
+    if list(fit.data.columns) != ["x", "y"]:
+        raise InputError("The sandbox is not open.")
     x, y = fit.data["x"].to_numpy(), fit.design.values(-1)
     stalks = np.c_[y, measures.fitted, y * np.nan][fit.used].ravel()
     order = np.argsort(x)

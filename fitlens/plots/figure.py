@@ -190,7 +190,12 @@ class Drawing:
         def axis(title: str, limits: tuple[float, float], length: int, spacing: int) -> Json:
             room = int(len(title) * (length + 30) / (1.05 * text_width(title) + 1))
             return {
-                "title": {"text": plain(shorten(title, room)), "font": {"size": 11.5}},
+                "title": {
+                    "text": plain(
+                        title if len(title) <= room else shorten(title.replace("residual", "res."), room)
+                    ),
+                    "font": {"size": 11.5},
+                },
                 "range": list(limits),
                 "type": "linear",
                 "nticks": max(length // spacing, 5) + 2,

@@ -115,6 +115,8 @@ def test_a_tablet_selects_and_excludes_by_touch(visit, server):
     x, y = app.spot("fitted", 6)
     app.page.touchscreen.tap(x + 12, y + 8)
     expect(app.page.locator("#hover")).to_contain_text("minister")
+    expect(app.page.get_by_role("tab", name="Lessons")).to_be_in_viewport(ratio=0.99)
+    expect(app.section("brief")).to_contain_text("0.732?")
     app.page.get_by_role("button", name="Exclude 1 row").tap()
     app.shows(44)
 

@@ -100,9 +100,5 @@ def lesson(page: Page) -> h.Node:
             forward,
             icon_button("close", "Leave the lesson", action("leave")),
         ],
-        h.style[
-            Markup(f"#panel-{step.panel} {{ outline: 2px solid var(--selected); outline-offset: -2px; }}")
-        ]
-        if step.panel
-        else None,
+        h.style[Markup(POINTING.replace("NAME", step.panel))] if step.panel else None,
     ]

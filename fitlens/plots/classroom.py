@@ -51,4 +51,4 @@ def suspect(scene: Scene, style: str, seed: str, place: str) -> Plot:
     else:
         x = scene.fit.measures.fitted
         plot = Plot(x, y, "", "", [ZERO, smoother(scene, x, y)])
-    return replace(plot, x_title="", notable=[], show_y=span, partial=True)
+    return replace(plot, x_title="", notable=[], show_y=span, partial=True, anonymous=True)

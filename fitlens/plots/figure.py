@@ -52,6 +52,7 @@ class Drawing:
     def marks(self, selected: np.ndarray) -> Json:
         """What depends on the selection: its highlight and the labels. They go on top of the figure."""
         points, colours = self.points, self._colours
+        selected = selected[:0] if points.plot.anonymous else selected
         rows = selected[points.used[selected] | np.isin(selected, points.excluded)]
         x, y = self.frame.place(points, rows)
         inside = self.frame.holds(x, y)

@@ -75,6 +75,7 @@ class Plot:
     dates: bool = False  # x counts days
     whole: bool = False  # x takes whole numbers only
     partial: bool = False  # it is not meant to show every row
+    anonymous: bool = False  # the selection is not marked
     groups: Groups | None = None  # to colour by, in place of the scene's
 
 
@@ -135,7 +136,10 @@ class Points:
         if self.plot.area is None:
             return np.full(len(rows), plain)
         share = np.minimum(np.abs(self.plot.area[rows]) / self._largest_area, 1)
-        return np.fmax(30 * np.sqrt(share), plain * (0.7 if len(self.used) > 30 else 1.2)).round(1)
+        return np.fmax(
+            (30 if len(self.used) <= 100 else 20) * np.sqrt(share),
+            plain * (0.7 if len(self.used) > 30 else 1.2),
+        ).round(1)
 
     def largest(self, score: np.ndarray, count: int) -> np.ndarray:
         """The used rows with the largest scores in size, in order. A sample sets the bar, to spare a sort."""

@@ -82,6 +82,7 @@ def test_the_lineup_tells_which_was_real(app):
     residuals = fitlens.fit(
         fitlens.read("fitlens/data/examples/duncan.csv"), "prestige ~ income + education"
     ).rows
+    app.click("fitted", 6)  # a marked outlier would give the real plot away
     app.view("Lessons")
     app.part("Lineup")
     expect(app.page.locator(".lineup .point")).to_have_count(20 * 45)

@@ -42,7 +42,7 @@ def brief(page: Page) -> h.Node:
     before = scene.coefficients(scene.ghost) if scene.ghost else now.iloc[:0]
     flags = changes(before, now, scene.alpha)
     later = previewed(page)
-    ahead = later.coefficients.estimate if later and bases(later) == bases(scene.fit) else {}
+    ahead = dict(later.coefficients.estimate) if later and bases(later) == bases(scene.fit) else {}
     figures = [
         h.span(".figure")[
             h.abbr[shorten(label, 16)],

@@ -58,7 +58,7 @@ def as_text(value: Any, digits: int = 15) -> str:
     if types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float | np.floating):
-        return f"{value + 0.0:.{digits}g}" if not 10**digits <= abs(value) < 1e15 else f"{value:.0f}"
+        return f"{value + 0.0:.{digits}g}" if not 10**digits <= abs(float(value)) < 1e15 else f"{value:.0f}"
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
 
 

@@ -138,7 +138,8 @@ def test_labels_never_overlap(app):
 def test_zoom_is_kept_and_a_panel_can_be_enlarged_and_saved(app):
     panel = app.page.locator("#panel-av")
     panel.get_by_label("Enlarge").click()
-    app.page.wait_for_function("document.querySelector('#panel-av .js-plotly-plot').layout.width > 1000")
+    app.settle()
+    assert app.layout("av")["width"] > app.page.locator(".views").bounding_box()["width"] - 10
     app.page.get_by_label("Zoom", exact=True).check()
     app.settle()
     app.drag(app.pixel("av", -45, 20), app.pixel("av", 0, -20))

@@ -59,6 +59,8 @@ class Hunt:
         start = begin(self.fit, self.j, self.sign)
         yield 0.03
         self._bound(start)
+        if self.proved >= self.most and not self.fit.design.rows_interact:
+            return
         yield 0.06
         pool = promising(start, self.target, max(POOL, 4 * self.most))
         yield 0.1
@@ -113,7 +115,7 @@ class Hunt:
         narrowed = len(start.pool.positions) < self.fit.n - start.size
         for run, (by_t, direction) in enumerate(runs):
             stale = False
-            for fits in beam(start, by_t, direction, width):
+            for fits in beam(start, by_t, direction, width, self.target, self.limit):
                 if fits.size >= self.limit or self.proved >= self.limit:
                     break
                 self.tried = max(self.tried, fits.size + 1)

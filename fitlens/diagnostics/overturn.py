@@ -25,7 +25,7 @@ OUTCOMES = {
     "gain": "makes {name} significant at {level}",
     "opposite": "makes {name} significant at {level} with the opposite sign",
 }
-STEPS = 8  # of the search between reports, on small data
+STEPS = 8  # of the search between reports, except on the largest tables
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _reports(hunt: Hunt) -> Iterator[Progress]:
         )
         return
     work, done = hunt.run(), 0.0
-    steps = STEPS if fit.design.matrix.size < 200_000 else 1
+    steps = STEPS if fit.design.matrix.size < 20_000_000 else 1
     while True:
         with one_thread():  # never held across a yield, when the caller's own code runs
             shares = list(islice(work, steps))

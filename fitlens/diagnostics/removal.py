@@ -23,8 +23,17 @@ class Pool:
 
     gone: tuple[int, ...]  # the positions in the table that were removed to make this fit
     positions: np.ndarray
-    q: np.ndarray  # columns x rows
-    df: int
+    fit: Fit
+
+    @property
+    def df(self) -> int:
+        return self.fit.df_residual
+
+    @cached_property
+    def q(self) -> np.ndarray:
+        """Columns x rows. A large pool is narrowed before anything asks for it."""
+        rows = self.fit.design.matrix[:, self.positions] * self.fit.factorization.scale[self.positions]
+        return self.fit.solution.to_q @ rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +57,17 @@ class Removals:
     @property
     def cost(self) -> int:
         """The work in one fit of the batch, in units of scoring one row."""
-        p, rows = self.pool.q.shape
+        p, rows = self.inverse.shape[1], len(self.pool.positions)
         return rows + p * (rows // 32 + p // 4)
+
+    @property
+    def df(self) -> int:
+        return self.pool.df - self.sets.shape[1]
+
+    @property
+    def t(self) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return self.estimate / np.sqrt(self.rss * self.variance / self.df)
 
     def rows(self, fit: int, *more: int) -> tuple[int, ...]:
         """The positions in the table that one fit leaves out, with `more` places in the pool."""
@@ -58,6 +76,23 @@ class Removals:
     def remove(self, fits: np.ndarray, rows: np.ndarray) -> "Removals":
         """Each of these fits without one more row."""
         return self._update(fits, rows, self.slack[fits, rows], np.column_stack([self.sets[fits], rows]))
+
+    def remove_together(self, rows: np.ndarray) -> "Removals":
+        """The first fit without these rows, whose leverages must sum to well under 1. Woodbury."""
+        q, lever = self.pool.q, self.inverse[0] @ self.pool.q[:, rows]
+        pivot = np.linalg.inv(np.eye(len(rows)) - q[:, rows].T @ lever)
+        growth, e, a = lever @ pivot @ lever.T, self.residual[0, rows], self.catcher[0, rows]
+        return Removals(
+            self.pool,
+            np.append(self.sets[0], rows)[None],
+            self.inverse[:1] + growth,
+            self.estimate[:1] - a @ pivot @ e,
+            self.variance[:1] + a @ pivot @ a,
+            self.rss[:1] - e @ pivot @ e,
+            self.residual[:1] + lever @ (pivot @ e) @ q,
+            self.catcher[:1] + lever @ (pivot @ a) @ q,
+            self.slack[:1] - np.einsum("ij,ij->j", q, growth @ q),
+        )
 
     def restore_each(self) -> "Removals":
         """The first fit with each of its rows put back in turn."""
@@ -89,7 +124,7 @@ class Removals:
 
     def among(self, rows: np.ndarray) -> "Removals":
         """The start of a search, with only these rows in its pool."""
-        pool = replace(self.pool, positions=self.pool.positions[rows], q=self.pool.q[:, rows])
+        pool = replace(self.pool, positions=self.pool.positions[rows])
         vectors = {name: getattr(self, name)[:, rows] for name in ("residual", "catcher", "slack")}
         return replace(self, pool=pool, **vectors)
 
@@ -108,31 +143,27 @@ class Removals:
             removed = np.arange(len(self.sets))[:, None], self.sets
             estimate[fragile], estimate[removed], fragile[removed] = np.nan, np.nan, False
             rss *= self.variance + self.catcher**2 / self.slack
-            return estimate, estimate / np.sqrt(rss / (self.pool.df - self.sets.shape[1] - 1)), fragile
+            return estimate, estimate / np.sqrt(rss / (self.df - 1)), fragile
 
 
 def begin(fit: Fit, j: int, sign: float, gone: tuple[int, ...] = ()) -> Removals:
     """A batch of one: the fit itself, which must not be perfect, with coefficient j times `sign`."""
-    solution, scale = fit.solution, fit.factorization.scale
+    solution, measures = fit.solution, fit.measures
     length, spread = np.linalg.norm(solution.root[j]), np.sqrt(solution.rss)
-    maps = np.vstack([solution.to_q, solution.to_residual / spread])
-    with one_thread(), np.errstate(all="ignore"):
-        values = maps @ fit.design.matrix
-        values *= scale
-        values = values if fit.used.all() else values.compress(fit.used, axis=1)
-        q = values[:-1]
-        catcher = sign * solution.root[j] / length @ q
+    vectors = (
+        measures.weighted_residual / spread,
+        measures.catcher(j) * fit.factorization.scale * (sign / length),
+        1 - measures.leverage,
+    )
     one = np.ones((1, 1))
     return Removals(
-        Pool(gone, np.flatnonzero(fit.used), q, fit.df_residual),
+        Pool(gone, np.flatnonzero(fit.used), fit),
         np.zeros((1, 0), int),
-        np.eye(len(q))[None],
+        np.eye(len(fit.columns))[None],
         one * sign * solution.estimates[j] / length / spread,
         one,
         one,
-        values[-1:],
-        catcher[None],
-        1 - np.einsum("ij,ij->j", q, q)[None],
+        *((values if fit.n == len(values) else values[fit.used])[None] for values in vectors),
     )
 
 

@@ -10,6 +10,8 @@ from fitlens.diagnostics.removal import Removals
 
 ZERO = 1e-9  # a t this small is rounding, and has no sign
 BATCH = 40_000  # work in one batch: about what fits the processor's cache
+LEAST_STRIDE = 8  # rows
+STRIDE_SHARE = 0.1  # of the leverage and the sum of squares, so that a stride's rows hardly affect each other
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Target:
 
     def gaps(self, fits: Removals) -> np.ndarray:
         """The gap of each fit without each further row."""
-        return self.gap(fits.ahead[1], fits.pool.df - fits.sets.shape[1] - 1)
+        return self.gap(fits.ahead[1], fits.df - 1)
 
     @property
     def directions(self) -> tuple[int, ...]:
@@ -54,12 +56,17 @@ def promising(start: Removals, target: Target, size: int) -> Removals:
     return start.among(np.flatnonzero(chosen))
 
 
-def beam(start: Removals, by_t: bool, direction: int, width: int) -> Iterator[Removals]:
+def beam(
+    start: Removals, by_t: bool, direction: int, width: int, target: Target, most: int
+) -> Iterator[Removals]:
     """Grow the `width` sets that move t or the estimate furthest, a row at a time. Width 1 is greedy."""
     fits = start
     while True:
         yield fits
         scores = (-direction * fits.ahead[by_t]).ravel()
+        if width == 1 and len(rows := _stride(fits, scores, target, most - fits.size)) >= LEAST_STRIDE:
+            fits = fits.remove_together(rows)
+            continue
         # A set can be reached in several orders, so look at more than will be kept.
         look = min(4 * width, len(scores)) - 1
         best = np.argpartition(scores, look)[: look + 1]
@@ -74,6 +81,23 @@ def beam(start: Removals, by_t: bool, direction: int, width: int) -> Iterator[Re
             first.setdefault(members.tobytes(), k)
         keep = list(first.values())[:width] or [0]
         fits = fits.remove(parents[keep], rows[keep])
+
+
+def _stride(fit: Removals, scores: np.ndarray, target: Target, left: int) -> np.ndarray:
+    """Rows to take in one step, while even twice the best row's pace would not get there in the rows `left`.
+
+    The search must still go on, as a group's rows gain pace when the others in it are gone.
+    """
+    size = min(fit.size // 2, left - 1, len(scores) - 1)
+    if size < LEAST_STRIDE:
+        return np.empty(0, int)
+    gap = target.gaps(fit).min()
+    if not gap > 2 * left * (target.gap(fit.t, fit.df).item() - gap):
+        return np.empty(0, int)
+    rows = np.argpartition(scores, size)[:size]
+    rows = rows[np.lexsort((rows, scores[rows]))]
+    share = np.maximum(1 - fit.slack[0, rows], fit.residual[0, rows] ** 2 / fit.rss.item())
+    return rows[np.isfinite(scores[rows]) & (share.cumsum() < STRIDE_SHARE)]
 
 
 def arrange(start: Removals, target: Target, rows: tuple[int, ...]) -> Removals:
@@ -99,10 +123,7 @@ def swaps(fit: Removals, target: Target) -> Iterator[tuple[int, ...] | None]:
         fit, before = fewer.remove(np.array([parent]), np.array([row])), gap
         if gap < 0:
             fewer = fit.restore_each()
-            df = fit.pool.df - fewer.sets.shape[1]
-            with np.errstate(all="ignore"):
-                t = fewer.estimate / np.sqrt(fewer.rss * fewer.variance / df)
-            fit, before = fewer.only(int(target.gap(t, df).argmin())), np.inf
+            fit, before = fewer.only(int(target.gap(fewer.t, fewer.df).argmin())), np.inf
 
 
 def every(fits: Removals, more: int) -> Iterator[Removals]:

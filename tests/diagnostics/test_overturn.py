@@ -149,6 +149,24 @@ def test_a_large_table_does_as_well_as_greedy_over_every_row(wild):
     assert 10 < len(check(fit, "b", "sign", [size], None).found.rows) <= size
 
 
+def test_a_stride_equals_a_refit():
+    fit, rows = fitlens.fit(table(3, 300).reset_index(drop=True), "y ~ a + b", "w"), np.arange(5, 25)
+    first, others = np.zeros(1, int), np.arange(25, 300)
+    after = begin(fit, 2, 1).remove(first, first).remove_together(rows)
+    refits = [fit.without([0, *rows, *more]).coefficients.t["b"] for more in [[], *others[:, None]]]
+    np.testing.assert_allclose([after.t.item(), *after.ahead[1][0, others]], refits, rtol=1e-9)
+
+
+def test_strides_do_not_pass_over_a_group_whose_rows_do_little_alone():
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=40_000)
+    data = pd.DataFrame({"b": x, "y": rng.normal(size=len(x)) - 0.05 * x})
+    data.iloc[:300] += [40, 60]
+    fit = fitlens.fit(data, "y ~ b")
+    assert fit.without(range(300)).coefficients.estimate["b"] < 0
+    assert set(check(fit, "b", "sign", [300], None).found.rows) <= set(range(300))
+
+
 def test_reports_advance_and_repeat(duncan):
     fit = fitlens.fit(duncan, "prestige ~ income + education")
     reports = list(search(fit, "income"))

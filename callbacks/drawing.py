@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import flask
@@ -17,6 +17,7 @@ from components.panels import heading
 from components.sidebar import picker_props
 from fitlens.analysis import Value
 from fitlens.errors import InputError
+from fitlens.jobs import checkpoint, side_by_side, while_wanted
 from fitlens.plots import PANELS, picking
 from fitlens.plots.figure import Drawing, Look
 from fitlens.plots.frame import Frame, frame_for
@@ -24,6 +25,7 @@ from fitlens.plots.plot import Panel
 from fitlens.workspace import model_key
 
 Pair = tuple[FiniteFloat, FiniteFloat]
+MANY_ROWS = 200_000  # from here, threads draw the panels sooner than one does
 
 
 class Axes(Value):
@@ -102,8 +104,16 @@ def draw() -> flask.Response:
     with suppress(InputError):  # the section "problem" says why
         answer["props"] = picker_props(screen.analysis) if screen.pickers else {}
         answer["rowsUsed"] = screen.scene.fit.n
-        answer["panels"] = {name: _panel(screen, name) for name in screen.panels}
+        answer["panels"] = dict(zip(screen.panels, _panels(screen), strict=True))
     return reply(answer | {"sections": screen.rendered()})
+
+
+def _panels(screen: Screen) -> Iterator[dict[str, Any]]:
+    fit, one = screen.scene.fit, partial(_panel, screen)
+    if len(fit.data) < MANY_ROWS or len(screen.panels) < 2:
+        return map(one, while_wanted(screen.panels))
+    fit.measures.studentized  # noqa: B018  (most panels need it, and each thread would work it out)
+    return side_by_side(one, screen.panels)
 
 
 def _panel(screen: Screen, name: str) -> dict[str, Any]:
@@ -173,12 +183,12 @@ def _reached(drawing: Drawing, gesture: Gesture) -> np.ndarray:
 
 @api.post("/section/<name>")
 def section(name: str) -> flask.Response:
-    """A line of JSON for each stage. A browser that hangs up stops the work at the next one."""
-    stages = _stages(name, received(Page))
-    gone = flask.request.environ.get("waitress.client_disconnected", bool)
+    """A line of JSON for each stage."""
+    page = received(Page)
 
     def lines() -> Iterator[bytes]:
-        while not gone() and (stage := next(stages, None)) is not None:
+        checkpoint()  # it may have waited long for its turn
+        for stage in while_wanted(_stages(name, page)):
             yield orjson.dumps(stage, option=orjson.OPT_APPEND_NEWLINE)
 
     return flask.Response(

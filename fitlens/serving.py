@@ -11,6 +11,7 @@ import socket
 import sys
 import threading
 import webbrowser
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from fitlens.data.table import Reading
 from fitlens.errors import InputError
 from fitlens.export import saved
 from fitlens.limits import limit
+from fitlens.plots import PANELS, SIX
 
 PACKAGE = Path(__file__).parent
 PROGRAM = PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent  # in a wheel, or in a checkout
@@ -89,7 +91,11 @@ def _work(listener: socket.socket, ready: workers.Ready) -> None:
 
 
 def _warm() -> None:
-    """Import what the first findings need while the browser is still loading the page."""
+    """Prepare the first panels and findings while the browser is still loading the page."""
+    with suppress(InputError):
+        scene = workspace.scene(Analysis.model_validate_json(os.environ["FITLENS_START"]))
+        for panel in (PANELS[name] for name in SIX):
+            panel.points(scene, panel.settle(scene, {}))
     for module in ("scipy.stats", "scipy.optimize", "scipy.fft", "statsmodels.robust.norms"):
         importlib.import_module(module)
     gc.collect()

@@ -8,12 +8,15 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from threadpoolctl import threadpool_limits
+from waitress.channel import ClientDisconnected
+
+from fitlens.jobs import Abandoned, is_abandoned
 
 # A refit lets go of the interpreter hundreds of times, and waits this long to take it back from a busy thread.
 SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002  # Windows waits in whole milliseconds
@@ -55,7 +58,7 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
         with queue:
             finished.wait(max(deadline - time.monotonic(), 0))
             finished, deadline = mine, time.monotonic() + turn
-        with ExitStack() as afterwards:
+        with _until_abandoned(environ), ExitStack() as afterwards:
             afterwards.callback(release, mine)
             body = application(environ, start)
             afterwards.callback(getattr(body, "close", bool))
@@ -65,6 +68,18 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
     return lambda environ, start: (post if environ["REQUEST_METHOD"] == "POST" else application)(
         environ, start
     )
+
+
+@contextmanager
+def _until_abandoned(environ: WSGIEnvironment) -> Iterator[None]:
+    """Stop a request's work when its browser hangs up, as it does on Cancel or on a newer gesture."""
+    token = is_abandoned.set(environ.get("waitress.client_disconnected", bool))
+    try:
+        yield
+    except Abandoned:
+        raise ClientDisconnected from None
+    finally:
+        is_abandoned.reset(token)
 
 
 def _unlocked(self: cached_property, instance: Any, owner: type | None = None) -> Any:

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -13,10 +14,13 @@ from pathlib import Path
 import flask
 import psutil
 import pytest
+import waitress
 
+import fitlens
 from callbacks.guard import guard
 from fitlens.cli import main
 from fitlens.errors import InputError
+from fitlens.jobs import Abandoned, side_by_side
 from fitlens.turns import in_turn, take_turns
 
 ROOT = Path(__file__).parents[1]
@@ -228,3 +232,29 @@ def test_a_slow_section_waits_for_a_lull():
             time.sleep(0.2)
         running.close()
     assert order == ["first", "/api/draw", "/api/section/findings"]
+
+
+def test_hanging_up_stops_the_work_and_nothing_keeps_the_interruption(duncan, caplog):
+    begun, ended, outcomes = threading.Event(), threading.Event(), []
+
+    def endless(environ, start):
+        begun.set()
+        try:
+            for _ in range(100_000):
+                list(side_by_side(lambda _: fitlens.fit(duncan, "prestige ~ income"), range(2)))
+        except BaseException as error:
+            outcomes.append(type(error))
+            raise
+        finally:
+            ended.set()
+
+    server = waitress.create_server(in_turn(endless), listen="127.0.0.1:0", channel_request_lookahead=1)
+    threading.Thread(target=server.run, daemon=True).start()
+    with socket.create_connection(("127.0.0.1", int(server.effective_port))) as browser:
+        browser.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 0\r\n\r\n")
+        assert begun.wait(20) and not ended.is_set()
+    assert ended.wait(20)
+    server.task_dispatcher.shutdown()
+    server.trigger.pull_trigger(server.close)
+    assert outcomes == [Abandoned] and not issubclass(Abandoned, Exception)
+    assert [record for record in caplog.records if record.levelname == "ERROR"] == []

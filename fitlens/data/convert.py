@@ -64,7 +64,7 @@ def convert(cells: dict[str, Cells], reading: Reading) -> tuple[pd.DataFrame, Re
             _settle_dates(column, column.dates, order, reading)
         elif column.values is None:
             _settle_numbers(column, decimal, reading)
-    data = pd.DataFrame({column.name: _finish(column) for column in columns})
+    data = pd.DataFrame({column.name: _finish(column) for column in columns}, copy=False)
     data.index = pd.RangeIndex(1, len(data) + 1)
     notes = list({note.text: note for column in columns for note in column.notes}.values())
     return data, replace(reading, decimal=decimal, date_order=order), notes
@@ -101,7 +101,7 @@ def _examine(name: str, raw: Cells, reading: Reading) -> Column:
     if not sample:
         return _text(name, cells)
     if sum(map(is_number, sample)) > len(sample) / 2:
-        if not _is_identifier(present):
+        if any("." in text or "," in text for text in sample) or not _is_identifier(present):
             return Column(name, cells, mark=decimal_mark(present, sample))
     elif sum(map(is_date, sample)) > len(sample) / 2:
         dates = parse_dates(present)
@@ -155,7 +155,11 @@ def _settle_numbers(column: Column, decimal: Mark | None, reading: Reading) -> N
     if reading.missing:  # -99 also stands for -99.0
         codes = pa.chunked_array([[code.replace(".", mark) for code in reading.missing]])
         values[np.isin(values, parse_numbers(codes, mark)[0])] = np.nan
-    if np.isfinite(values).all() and not (matches(cells, f".*[{mark}eE].*") | (values % 1 > 0)).any():
+    if (
+        np.isfinite(values).all()
+        and (values == values.round()).all()
+        and not matches(cells, f".*[{mark}eE].*").any()
+    ):
         if np.abs(values).max() < 2**53:
             column.values = values.astype(np.int64)
         elif (exact := plain_numbers(cells, [])) is not None:

@@ -27,7 +27,7 @@ def both_ends(path: Path) -> bytes:
 def read_like(path: Path, ends: Table) -> Table | None:
     """The whole file, read as its ends were; None at any sign that it needs the careful reader."""
     used = ends.reading
-    is_plain = used.encoding in ("ascii", "utf-8") and used.separator not in SPACES and used.decimal != ","
+    is_plain = used.encoding in ("ascii", "utf-8") and used.separator not in SPACES
     if ends.notes or used.header_row != 1 or used.missing or not is_plain:
         return None
     numeric = {"i": pa.int64(), "f": pa.float64()}
@@ -38,19 +38,21 @@ def read_like(path: Path, ends: Table) -> Table | None:
                 file,
                 csv.ReadOptions(column_names=list(types), skip_rows=1),
                 csv.ParseOptions(delimiter=used.separator),
-                csv.ConvertOptions(column_types=types, null_values=list(MISSING)),
+                csv.ConvertOptions(
+                    column_types=types, null_values=list(MISSING), decimal_point=used.decimal or "."
+                ),
             )
     except pa.ArrowInvalid:
         return None
     texts = {name: table[name] for name, kind in types.items() if kind == pa.string()}
-    numbers = table.drop_columns(list(texts))
-    may_have_empty_rows = all(column.null_count for column in numbers.columns)
+    first, last = ([str(column[row].as_py() or "") for column in table.columns] for row in (0, -1))
+    rows, table = pd.RangeIndex(1, len(table) + 1), table.drop_columns(list(texts))
+    may_have_empty_rows = all(column.null_count for column in table.columns)
     if may_have_empty_rows or any(map(_spans_lines, texts.values())):
         return None
-    data = numbers.to_pandas(split_blocks=True).set_axis(pd.RangeIndex(1, len(table) + 1))
+    data = table.to_pandas(split_blocks=True, self_destruct=True).set_axis(rows)
     converted, _, notes = convert(texts, used)
     data = pd.concat([data, converted], axis=1)[list(types)] if texts else data
-    first, last = ([str(column[row].as_py() or "") for column in table.columns] for row in (0, -1))
     if len(named_totals(data)) or count_totals(data, [last]) or count_totals(data[::-1], [first]):
         return None
     return replace(ends, data=data, notes=tuple(notes))

@@ -12,6 +12,7 @@ import re
 import secrets
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 from typing import IO
 
@@ -26,6 +27,7 @@ from fitlens.errors import Gone, InputError
 from fitlens.limits import enforce, limit
 
 MB = 1 << 20
+MANY_CELLS = 1_000_000  # a table this large is fitted while it is being kept
 ABOUT = TypeAdapter(tuple[Reading, tuple[str, ...], tuple[Note, ...]])
 
 
@@ -111,11 +113,18 @@ def table(key: str, name: str, reading: Reading) -> Table:
         stored = feather.read_table(path, memory_map=False)
         return Table(stored.to_pandas(), *ABOUT.validate_json(stored.schema.metadata[b"fitlens"]))
     read = read_table(folder / "file", reading, name)
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as scratch:
-        _write(read, scratch, "uncompressed")
-    Path(scratch.name).replace(path)
-    _make_room(folder)
+    keeping = threading.Thread(target=_keep, args=(read, path))
+    keeping.start()
+    keeping.join(0 if read.data.size > MANY_CELLS else None)
     return read
+
+
+def _keep(read: Table, path: Path) -> None:
+    with contextlib.suppress(FileNotFoundError):  # deleted meanwhile
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as scratch:
+            _write(read, scratch, "uncompressed")
+        Path(scratch.name).replace(path)
+        _make_room(path.parent)
 
 
 def digest(key: str, name: str) -> str:

@@ -112,8 +112,9 @@ def _errors(data: pd.DataFrame, end: int, row: int, statistic: Callable[[np.ndar
     """How far a row's numbers are, relatively, from the statistic of the first `end` rows."""
     errors = []
     for column in _numbers(data):
-        above = column[:end][np.isfinite(column[:end])]
-        if np.isfinite(column[row]) and np.count_nonzero(above) > 1:
+        known = np.isfinite(above := column[:end])
+        above = above if known.all() else above[known]
+        if np.isfinite(column[row]) and np.count_nonzero(above != 0) > 1:
             with np.errstate(all="ignore"):
                 expected = statistic(above)
                 if column[row] != 0:

@@ -10,6 +10,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from fitlens.data.columns import as_levels, as_numbers, kind
+from fitlens.jobs import side_by_side
+
+PART = 200_000  # cells that one thread writes at a time
 
 
 def fresh(name: str, taken: Iterable[str]) -> str:
@@ -59,7 +62,14 @@ def numbers(values: np.ndarray) -> pa.Array:
 
 def write_csv(columns: Mapping[str, pa.Array], headers: Iterable[str], start: bytes = b"") -> bytes:
     """UTF-8, with the shortest digits that give each number back exactly."""
-    file = io.BytesIO()
+    table, file = pa.table(list(columns.values()), list(headers)), io.BytesIO()
+    step = PART // len(columns) + 1
+
+    def part(row: int) -> pa.Buffer:
+        sink = pa.BufferOutputStream()
+        csv.write_csv(table.slice(row, step), sink, csv.WriteOptions(include_header=not row))
+        return sink.getvalue()
+
     file.write(start)
-    csv.write_csv(pa.table(list(columns.values()), list(headers)), file)
+    file.writelines(side_by_side(part, range(0, len(table) or 1, step)))
     return file.getvalue()

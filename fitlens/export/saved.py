@@ -20,7 +20,7 @@ from fitlens.errors import InputError
 from fitlens.limits import enforce
 
 SUFFIX = ".fitlens"
-VERSION = 2  # a file without a covariance matrix is still version 1
+VERSION = 1
 MANIFEST, DATA = "analysis.json", "data.parquet"
 NAME = "The saved analysis"
 NEWER = f"{NAME} comes from a newer version of fitlens. Upgrade fitlens to open it."
@@ -48,7 +48,7 @@ def save(analysis: Analysis) -> bytes:
             fields["covariance"] = {"name": source.name, "member": member}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        manifest = {"format": "fitlens", "version": VERSION if members else 1, "analysis": settings}
+        manifest = {"format": "fitlens", "version": VERSION, "analysis": settings}
         manifest["columns"] = _write_table(archive, DATA, data)
         if members:
             manifest["covariances"] = {

@@ -16,6 +16,7 @@ from fitlens.diagnostics.annotated import diagnostics
 from fitlens.errors import InputError
 from fitlens.export.cells import fresh, holds, is_text, numbers, plain, plain_columns, write_csv
 from fitlens.inference.coefficients import ERRORS, coefficients
+from fitlens.jobs import while_wanted
 from fitlens.model.fit import Fit
 from fitlens.model.structure import method
 from fitlens.words import find, shorten
@@ -136,7 +137,8 @@ def _write_sheet(book: Any, title: str, columns: Mapping[str, pa.Array]) -> None
         wide = is_text(values) or pa.types.is_temporal(values.type)
         sheet.set_column(j, j, min(max(len(name) + 2, 19 if wide else 11), 40))
         text(0, j, name, bold)
-    for i, row in enumerate(zip(*(values.to_pylist() for values in columns.values()), strict=True), 1):
+    rows = zip(*(values.to_pylist() for values in columns.values()), strict=True)
+    for i, row in enumerate(while_wanted(rows), 1):
         for j, value in enumerate(row):
             if isinstance(value, float) and math.isfinite(value):
                 sheet.write_number(i, j, _Exact(value))

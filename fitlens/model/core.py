@@ -15,6 +15,8 @@ import numpy as np
 from scipy.linalg import lapack, qr_delete
 from threadpoolctl import ThreadpoolController
 
+from fitlens.jobs import while_wanted
+
 # A column is aliased when what is new in it is this small beside the rounding of what it is made from.
 ALIASED = 1e-12
 PERFECT = 1e-14  # the same for the response: the fit is then exact
@@ -32,9 +34,9 @@ def one_thread() -> AbstractContextManager[Any]:
 
 
 def blocks(matrix: np.ndarray) -> Iterator[slice]:
-    """Runs of rows that fit the processor's cache."""
+    """Runs of rows that fit the processor's cache. Every long job passes here often, so this is where it stops."""
     size = max(4096, 16 * len(matrix))
-    return (slice(start, start + size) for start in range(0, matrix.shape[1], size))
+    return while_wanted(slice(start, start + size) for start in range(0, matrix.shape[1], size))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from scipy import linalg
 from fitlens.data.columns import as_levels, as_numbers, kind
 from fitlens.errors import InputError
 from fitlens.limits import enforce
-from fitlens.model.core import factorize, solve
+from fitlens.model.core import blocks, factorize, solve
 from fitlens.model.design import Design
 
 AR1 = {
@@ -41,11 +41,12 @@ class Autoregression:
         )
 
     def __call__(self, design: Design) -> Design:
-        carried, rows = self.rho**self.gaps, self.rows
-        stretch = 1 / np.sqrt((1 - carried**2) * self.variance)
-        matrix = design.matrix / np.sqrt(self.variance)
-        for values, plain in zip(matrix, design.matrix, strict=True):
-            values[rows[1:]] = (plain[rows[1:]] - carried * plain[rows[:-1]]) * stretch
+        rows, plain = self.rows, design.matrix
+        before, carried = np.full(len(design.data), rows[0]), np.zeros(len(design.data))
+        before[rows[1:]], carried[rows[1:]] = rows[:-1], self.rho**self.gaps
+        stretch, matrix = 1 / np.sqrt((1 - carried**2) * self.variance), np.empty_like(plain)
+        for part in blocks(plain):
+            matrix[:, part] = (plain[:, part] - carried[part] * plain.take(before[part], 1)) * stretch[part]
         whitened = replace(design, matrix=matrix, plain=design, whitening=self)
         if self.keeps_first:
             return whitened

@@ -369,12 +369,19 @@ def test_read_warns_of_each_note(tmp_path):
         '"a\nb",1,2\n',
         "NA,1,2\n",
         "Subtotal,1,2\n",
+        'a,"1,234",2\n',
+        'a,"1,234.5","2,000"\n',
+        'a,"1,5",2\n',
     ],
 )
 @pytest.mark.parametrize("end", ["", "Source: me\n", ",,{total}\n"])
-def test_the_shortcut_for_large_files_changes_nothing(load, monkeypatch, middle, end):
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_the_shortcut_for_large_files_changes_nothing(load, monkeypatch, middle, end, marks):
     half = "".join(f"a long name for row {row},{row / 8},{row}\n" for row in range(1500))
     content = "name,x,y\n" + half + middle + half + end.format(total=1500 * 1499)
+    parts = content.split('"')  # within quotes, the two marks swap
+    swaps = [str.maketrans(",.", marks), str.maketrans(",.", ",." if marks == ",." else ".,")]
+    content = '"'.join(part.translate(swaps[k % 2]) for k, part in enumerate(parts))
     careful = load(content)
     monkeypatch.setattr(reader, "LARGE", 0)
     quick = load(content)

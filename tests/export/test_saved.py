@@ -113,7 +113,7 @@ def test_the_examples(name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(version=3), "newer version"),
+        (lambda m: m.update(version=2), "newer version"),
         (lambda m: m["analysis"].update(invented_later=1), "newer version"),
         (lambda m: m.update(format="other"), "damaged"),
         (lambda m: m["analysis"].pop("formula"), "damaged"),

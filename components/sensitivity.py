@@ -1,6 +1,7 @@
 """The Sensitivity view: which rows overturn a result, and which hide each other."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 
 import htpy as h
 import pandas as pd
@@ -26,6 +27,22 @@ GOALS = {
 Target = tuple[str, str]  # a coefficient and a goal
 
 
+@dataclass(frozen=True)
+class Answer:
+    """What is shown of a finished search. Its refit is not kept, as a wide model has hundreds."""
+
+    text: str
+    rows: list[Hashable] = field(default_factory=list)  # those found, or else the nearest miss
+    found: bool = False
+    remark: str = "–"
+
+
+def _answer(last: Progress) -> Answer:
+    if last.found is None:
+        return Answer(last.text, last.rows, False, f"none found, up to {last.most:,}")
+    return Answer(last.text, last.rows, True, "smallest" if last.found.smallest else "found")
+
+
 @section("draw")
 def sensitivity(page: Page) -> h.Node:
     parts: dict[str, h.Node] = {
@@ -37,7 +54,7 @@ def sensitivity(page: Page) -> h.Node:
     return tabbed(page, "sensitivity", parts)
 
 
-def _finished(scene: Scene) -> dict[Target, Progress | InputError]:
+def _finished(scene: Scene) -> dict[Target, Answer]:
     return scene.remember("overturn", dict)
 
 
@@ -48,9 +65,9 @@ def _search(scene: Scene, targets: list[Target]) -> Iterator[float]:
             try:
                 for progress in search(scene.fit, *target, alpha=scene.alpha):
                     yield (k + progress.done) / len(targets)
-                finished[target] = progress
+                finished[target] = _answer(progress)
             except InputError as error:
-                finished[target] = error
+                finished[target] = Answer(str(error))
 
 
 def _focus(page: Page) -> Target:
@@ -72,20 +89,8 @@ def _table(page: Page, status: h.Node) -> h.Element:
     scene, focus = page.scene, _focus(page)
 
     def cell(name: str, goal: str) -> h.Element:
-        result = _finished(scene).get((name, goal))
-        if isinstance(result, Progress) and result.found:
-            text: h.Node = [
-                h.b[count(len(result.found.rows), "row")],
-                h.small["smallest" if result.found.smallest else "found"],
-            ]
-        else:
-            text = h.small[
-                "…"
-                if result is None
-                else f"none found, up to {result.most:,}"
-                if isinstance(result, Progress)
-                else "–"
-            ]
+        result = _finished(scene).get((name, goal), Answer("", remark="…"))
+        text = [h.b[count(len(result.rows), "row")] if result.found else None, h.small[result.remark]]
         chosen = action("show", {"overturn.coefficient": name, "overturn.goal": goal})
         return h.td[h.button(".cell", chosen, aria_pressed=str((name, goal) == focus).lower())[text]]
 
@@ -119,10 +124,8 @@ def overturn_detail(page: Page) -> Iterator[h.Node]:
     for done in now_and_then(page, "overturn", _search(scene, [(name, goal)])):
         yield h.div(".beside")[h.div(".card")[title, working("overturn", done)]]
     result = _finished(scene).get((name, goal))
-    if not isinstance(result, Progress):
-        yield h.div(".beside")[
-            h.div(".card")[title, h.p[str(result)] if result else working("overturn", None)]
-        ]
+    if result is None:
+        yield h.div(".beside")[h.div(".card")[title, working("overturn", None)]]
         return
     positions = scene.fit.data.index.get_indexer(pd.Index(result.rows))
     found = [h.p[listing(scene.names(positions), 30)], _select(result.rows)] if result.found else None

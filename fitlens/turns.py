@@ -3,7 +3,9 @@
 These settings are the whole process's, so the dashboard applies them and the library never does.
 """
 
+import ctypes
 import gc
+import platform
 import sys
 import threading
 import time
@@ -20,6 +22,7 @@ from fitlens.jobs import Abandoned, is_abandoned
 
 # A refit lets go of the interpreter hundreds of times, and waits this long to take it back from a busy thread.
 SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002  # Windows waits in whole milliseconds
+M_ARENA_MAX = -8  # from glibc's malloc.h
 PATIENCE = 3  # seconds that a slow section may be kept waiting
 TURN = 0.1  # seconds; longer than a request about a small table takes
 
@@ -28,6 +31,10 @@ def take_turns() -> None:
     threadpool_limits(1, "blas")  # requests run side by side instead
     gc.set_threshold(20_000)  # a request makes thousands of short-lived objects, and few cycles
     sys.setswitchinterval(SWITCH_INTERVAL)
+    if (
+        platform.libc_ver()[0] == "glibc"
+    ):  # or each thread keeps a heap of its own, as large as its largest job
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     if sys.version_info < (3, 12):
         cached_property.__get__ = _unlocked  # type: ignore[method-assign]
 

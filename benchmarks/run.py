@@ -4,7 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-ALL = ["gestures", "library", "features", "views", "load", "findings", "overturn", "false_positives"]
+ALL = [
+    "gestures",
+    "library",
+    "opening",
+    "features",
+    "scaling",
+    "views",
+    "load",
+    "findings",
+    "overturn",
+    "false_positives",
+]
 
 for name in sys.argv[1:] or ALL:
     print(f"\n## {name}", flush=True)

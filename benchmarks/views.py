@@ -24,6 +24,7 @@ PARTS = {
     "Sensitivity": ["Overturn", "Masking"],
     "Lessons": ["Lineup"],
 }
+EXPORTS = ["Report", "CSV", "Python script", "Save the analysis"]
 DRAWN = """() => document.querySelector('#app[data-rows-used]:not(.busy)')
   && !document.querySelector('.view:not([hidden]) :is(.stale, .stack:empty, progress)')
   && (!document.querySelector('#grid-box').checkVisibility()
@@ -36,6 +37,16 @@ def until_drawn(page, gesture, also="body"):
     gesture()
     page.wait_for_selector(also, state="attached")
     page.wait_for_function(DRAWN)
+    return duration(time.perf_counter() - start)
+
+
+def download(page, title):
+    page.get_by_role("button", name="Export").click()
+    page.get_by_role("menuitem", name=title).hover()
+    start = time.perf_counter()
+    with page.expect_download() as waiting:
+        page.get_by_role("menuitem", name=title).click()
+    waiting.value.path()
     return duration(time.perf_counter() - start)
 
 
@@ -60,6 +71,8 @@ def tour(browser, file, rows):
                 times[f"{view}: {part}" if part else view] = until_drawn(
                     page, lambda: [step() for step in steps]
                 )
+        for title in EXPORTS:
+            times[f"Export: {title}"] = download(page, title)
     page.close()
     return times
 

@@ -1,5 +1,6 @@
 """Every section and panel, on awkward models: each gives its content or a plain message, never a traceback."""
 
+import gc
 import io
 
 import numpy as np
@@ -9,9 +10,11 @@ import pytest
 from callbacks.drawing import Screen, Shown
 from components import shell  # noqa: F401  (registers every section)
 from components.page import SECTIONS
-from fitlens import InputError
+from fitlens import Fit, InputError, workspace
 from fitlens.analysis import Analysis, Exclusion, Source
 from fitlens.data import store
+from fitlens.model.design import Design
+from fitlens.model.measures import Measures
 from fitlens.plots import PANELS
 
 MODELS = [
@@ -68,3 +71,20 @@ def test_nothing_breaks(model, source):
         else:
             assert np.isfinite([drawing.frame.x, drawing.frame.y]).all(), name
             assert drawing.whole()["data"]
+
+
+@pytest.mark.parametrize("model", [{"formula": "y ~ x"}, *MODELS], ids=lambda model: model["formula"])
+def test_no_cycle_keeps_a_fit_in_memory(model, source):
+    """A large fit holds hundreds of megabytes, and the collector counts only objects."""
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        test_nothing_breaks(model, source)
+        for cached in (workspace._scene, workspace._baseline):
+            cached.cache_clear()
+        gc.collect()
+        kept = [thing for thing in gc.garbage if isinstance(thing, Fit | Design | Measures)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert kept == []

@@ -9,6 +9,7 @@ from scipy import special
 
 from fitlens.errors import InputError
 from fitlens.inference.coefficients import check_level
+from fitlens.inference.roots import zero
 from fitlens.model.fit import Fit
 from fitlens.words import count, listing
 
@@ -60,9 +61,7 @@ def box_cox(fit: Fit, level: float = 0.95) -> BoxCox:
         """The root of the drop from the peak is nearly linear in the power, so few steps find it."""
         if likelihood(limit) - peak > cutoff:
             return limit * np.inf
-        return optimize.brentq(
-            lambda p: max(peak - likelihood(p), 0) ** 0.5 - (-cutoff) ** 0.5, best, limit, xtol=1e-6
-        )
+        return zero(lambda p: max(peak - likelihood(p), 0) ** 0.5 - (-cutoff) ** 0.5, best, limit, 1e-6)
 
     lower, upper = end(-WIDEST), end(WIDEST)
     inside = [power for power in POWERS if lower <= power <= upper]

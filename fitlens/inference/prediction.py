@@ -11,6 +11,7 @@ from scipy import special
 from fitlens.data.columns import EPOCH, as_numbers, kind
 from fitlens.errors import InputError
 from fitlens.inference.coefficients import check_level, covariance_root, effects_root
+from fitlens.inference.roots import zero
 from fitlens.model.design import encode
 from fitlens.model.fit import Fit
 from fitlens.model.inverse import inverse
@@ -152,8 +153,6 @@ def dose(fit: Fit, response: float, level: float = 0.95, errors: str = "classica
 
     The interval is the delta method's, on the predictor's scale in the model. R: MASS::dose.p.
     """
-    from scipy import optimize
-
     check_level(level)
     variables = list(fit.design.variables.items())
     if not (
@@ -169,7 +168,7 @@ def dose(fit: Fit, response: float, level: float = 0.95, errors: str = "classica
     ends = (seen.min() - 20 * np.ptp(seen), seen.max() + 20 * np.ptp(seen))
     if not b or not np.sign(miss(ends[0])) * np.sign(miss(ends[1])) < 0:
         raise InputError(f"The fitted line does not reach {response:g}.")
-    x = (optimize.brentq(lambda v: np.arctan(miss(v)), *ends, xtol=1e-14 * np.ptp(seen)) - a) / b
+    x = (zero(lambda v: np.arctan(miss(v)), *ends, 1e-14 * np.ptp(seen)) - a) / b
     error = np.linalg.norm([1, x] @ covariance_root(fit, errors)) / abs(b)
     margin, doses = special.stdtrit(fit.df_residual, (1 + level) / 2) * error, fit.design.values(1)[fit.used]
     node, undo = inverse(fit, variables[0][0])

@@ -14,7 +14,7 @@ from fitlens.analysis import Source
 from fitlens.data.columns import as_levels, as_text
 from fitlens.export.tables import html_table
 from fitlens.inference.coefficients import ERRORS
-from fitlens.inference.effects import factor_inputs, typical
+from fitlens.inference.effects import is_factor, typical
 from fitlens.inference.prediction import inputs
 from fitlens.inference.validation import validation_steps
 from fitlens.model.inverse import inverse
@@ -40,8 +40,8 @@ def _typed_rows(page: Page) -> pd.DataFrame:
     for name in inputs(fit):
         usual = typical(fit, name)
         usual = as_text(
-            usual.floor("D") if isinstance(usual, pd.Timestamp) and name not in factor_inputs(fit) else usual,
-            15 if name in factor_inputs(fit) else 4,
+            usual.floor("D") if isinstance(usual, pd.Timestamp) and not is_factor(fit, name) else usual,
+            15 if is_factor(fit, name) else 4,
         )
         cells[name] = [page.options.get(_cell(page, row, name), usual) for row in rows]
     return pd.DataFrame(cells, rows)
@@ -75,7 +75,7 @@ def predict(page: Page) -> h.Node:
 def _inputs(page: Page, rows: pd.DataFrame) -> h.Element:
     fit, cells = page.scene.fit, {}
     for name in rows.columns:
-        levels = as_levels(fit.data[name][fit.used])[1] if name in factor_inputs(fit) else None
+        levels = as_levels(fit.data[name][fit.used])[1] if is_factor(fit, name) else None
         labels = [
             (option(_cell(page, row, name)), f"{name}, row {row}", rows[name][row]) for row in rows.index
         ]

@@ -13,7 +13,8 @@ from scipy import special
 from fitlens.diagnostics.checks import f_test
 from fitlens.diagnostics.distance import numeric_predictors
 from fitlens.diagnostics.serial import durbin_watson
-from fitlens.diagnostics.subfit import Subfit, beyond, root_weights, subfit, weighted_matrix
+from fitlens.diagnostics.subfit import Subfit, beyond, each_beyond, root_weights, subfit, weighted_matrix
+from fitlens.jobs import while_wanted
 from fitlens.model.fit import Fit
 from fitlens.model.variables import Factor
 
@@ -97,9 +98,10 @@ def curves(rows: Working, rho: float = 0) -> list[Pattern]:
         q, e = np.linalg.qr(_whiten(q, rho).T)[0].T, _whiten(e, rho)
         e = e - (q @ e) @ q
     found = []
-    for axis, z in rows.axes.items():
-        powers = np.array([z * z, z * z * z]) * rows.root
-        effects = beyond(q, _whiten(powers[:, rows.inside], rho)) @ e
+    powers = np.array([(z * z, z * z * z) for z in rows.axes.values()]).reshape(-1, 2, len(rows.root))
+    bases = each_beyond(q, _whiten((powers * rows.root).compress(rows.inside, axis=2), rho))
+    for (axis, z), basis in zip(rows.axes.items(), bases, strict=True):
+        effects = basis @ e
         for terms, (form, share) in enumerate([("bend", 0.7), ("wave", 0.3)][: len(effects)], 1):
             explained = float(effects[:terms] @ effects[:terms])
             if test := f_test(explained, terms, e @ e - explained, len(e) - len(q) - terms):
@@ -118,7 +120,7 @@ def spreads(rows: Working) -> list[Pattern]:
     total, found = float(centred @ centred), []
     if total < 1e-12:
         return []
-    for axis, values in rows.axes.items():
+    for axis, values in while_wanted(rows.axes.items()):
         low, middle, high = np.quantile(values[known], [0.01, 0.5, 0.99])
         clipped = np.clip(values, low, high)  # so that one remote row cannot make a trend
         for form, share, z, place in [

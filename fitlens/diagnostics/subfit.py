@@ -4,6 +4,7 @@ A matrix here holds one weighted vector per column and then the response, over t
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,11 +69,21 @@ def sample(positions: np.ndarray, most: int) -> np.ndarray:
 
 def beyond(q: np.ndarray, extra: np.ndarray) -> np.ndarray:
     """An orthonormal basis for what the `extra` vectors add to the orthonormal vectors `q`."""
-    basis = np.empty((0, q.shape[1]))
-    for vector in extra:
-        size = np.linalg.norm(vector)
+    return next(each_beyond(q, extra[None]))
+
+
+def each_beyond(q: np.ndarray, extras: np.ndarray) -> Iterator[np.ndarray]:
+    """`beyond` for several sets of vectors, with one pass through `q` for them all."""
+
+    def less(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
         for _ in range(2):  # the second pass removes the rounding of the first
-            vector = vector - (q @ vector) @ q - (basis @ vector) @ basis
-        if (left := np.linalg.norm(vector)) > 1e-7 * size:
-            basis = np.vstack([basis, vector / left])
-    return basis
+            vectors = vectors - vectors @ basis.T @ basis
+        return vectors
+
+    rests = less(extras.reshape(-1, q.shape[1]), q).reshape(extras.shape)
+    for extra, rest in zip(extras, rests, strict=True):
+        basis = np.empty((0, q.shape[1]))
+        for whole, vector in zip(extra, rest, strict=True):
+            if (left := np.linalg.norm(vector := less(vector, basis))) > 1e-7 * np.linalg.norm(whole):
+                basis = np.vstack([basis, vector / left])
+        yield basis

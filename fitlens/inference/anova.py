@@ -1,10 +1,12 @@
 """Sums of squares. Every submodel is solved from the fit's triangular factor, never from the rows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from scipy import special
+from scipy.linalg import lapack
 
 from fitlens.model.core import solve, triangle
 from fitlens.model.fit import Fit
@@ -20,6 +22,29 @@ def submodel(fit: Fit, terms: Collection[Term]) -> tuple[float, int]:
     columns = [*(j for j, column in enumerate(fit.design.columns) if column.term in wanted), -1]
     solution = solve(triangle(fit.factorization.r[:, columns]), fit.design.shift[columns])
     return solution.rss, len(solution.kept)
+
+
+def toggled(fit: Fit, model: Collection[Term], terms: Iterable[Term]) -> dict[Term, tuple[float, int]]:
+    """As `submodel`, for `model` with each of `terms` taken out or put in. One factorization serves them all."""
+    model = set(model)
+    if fit.aliased or not fit.solution.rss:
+        return {term: submodel(fit, model ^ {term}) for term in terms}
+    places: dict[Term, list[int]] = {}
+    order = sorted(range(len(fit.columns)), key=lambda j: bool((t := fit.columns[j].term) and t not in model))
+    for place, j in enumerate(order):
+        places.setdefault(fit.columns[j].term, []).append(place)
+    k = sum(len(places.get(term, ())) for term in (*model, ()))
+    r = triangle(fit.factorization.r[:, [*order, -1]])
+    root, rss = lapack.dtrtri(r[:k, :k])[0] if k else r, float(r[k:, -1] @ r[k:, -1])
+
+    def after(term: Term) -> tuple[float, int]:
+        size = len(own := places.get(term, []))
+        if term not in model:
+            return triangle(r[k:, [*own, -1]])[-1, -1] ** 2, k + size
+        lost = triangle(np.column_stack([root[own].T, r[:k, -1]]))[:-1, -1] if k else np.zeros(0)
+        return rss + float(lost @ lost), k - size
+
+    return {term: after(term) for term in terms}
 
 
 def f_test(gain: float, df: int, rss: float, df_residual: int) -> tuple[float, float]:
@@ -39,10 +64,17 @@ def anova(fit: Fit, kind: str = "sequential") -> pd.DataFrame:
     if kind == "sequential":
         steps = {term_name(term): (terms[:k], [term]) for k, term in enumerate(terms)}
     elif kind == "partial":
-        steps = {term_name(term): ([t for t in terms if not set(term) <= set(t)], [term]) for term in terms}
+        parts = [(term, set(term)) for term in terms]
+        steps = {
+            term_name(term): ([t for t, other in parts if not own <= other], [term]) for term, own in parts
+        }
     rows, rss, df = [], fit.solution.rss, fit.df_residual
+    solved = cache(lambda model: submodel(fit, model))
+    dropped = toggled(fit, terms, terms) if kind == "partial" else {}
     for before, added in steps.values():
-        (without, rank), (within, larger) = submodel(fit, before), submodel(fit, [*before, *added])
+        is_last = dropped and len(before) == len(terms) - 1
+        without, rank = dropped[next(iter(added))] if is_last else solved(frozenset(before))
+        within, larger = solved(frozenset([*before, *added]))
         gain = max(without - within, 0) * (larger > rank)
         rows.append((larger - rank, gain, *f_test(gain, larger - rank, rss, df)))
     rows.append((df, rss, np.nan, np.nan))

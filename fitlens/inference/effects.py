@@ -12,18 +12,20 @@ from fitlens.model.fit import Fit
 from fitlens.model.variables import Factor
 
 
+def is_factor(fit: Fit, column: str) -> bool:
+    """Whether the model treats a predictor's column as levels."""
+    factors = (node for node, variable in fit.design.variables.items() if isinstance(variable, Factor))
+    return kind(fit.data[column]) == "category" or any(column in node.columns for node in factors)
+
+
 def factor_inputs(fit: Fit) -> list[str]:
-    """The predictors' columns that the model treats as levels."""
-    nodes = [node for node, variable in fit.design.variables.items() if isinstance(variable, Factor)]
-    return [
-        n for n in inputs(fit) if kind(fit.data[n]) == "category" or any(n in node.columns for node in nodes)
-    ]
+    return [name for name in inputs(fit) if is_factor(fit, name)]
 
 
 def typical(fit: Fit, column: str) -> Any:
     """Among the rows in the fit, a factor's commonest level, or else the mean."""
     values = fit.data[column][fit.used]
-    if column not in factor_inputs(fit):
+    if not is_factor(fit, column):
         return values.mean()
     codes = as_levels(values)[0]
     return values.iloc[int(np.argmax(codes == np.bincount(codes).argmax()))]

@@ -72,14 +72,19 @@ def compare_groups(fit: Fit, column: str) -> pd.DataFrame:
         "The same intercept": (fan, separate),
         "The same intercept, given the same slopes": (line, parallel),
     }
-    common = on_same_rows(fit, separate)[0]
-    fits = {formula: on_same_rows(common, formula)[1] for formula in (line, parallel, fan, separate)}
+
+    def left(other: Fit) -> tuple[float, int]:  # all that is kept of each, as these designs are large
+        return other.solution.rss, other.df_residual
+
+    common, widest = on_same_rows(fit, separate)
+    errors = {separate: left(widest)}
+    del widest
+    errors |= {formula: left(on_same_rows(common, formula)[1]) for formula in (line, parallel, fan)}
     rows = []
     for formula, larger in questions.values():
-        small, large = fits[formula], fits[larger]
-        df = small.df_residual - large.df_residual
-        f, p = f_test(small.solution.rss - large.solution.rss, df, large.solution.rss, large.df_residual)
-        rows.append((f, df, large.df_residual, p, formula, larger))
+        (loose, more), (tight, fewer) = errors[formula], errors[larger]
+        f, p = f_test(loose - tight, more - fewer, tight, fewer)
+        rows.append((f, more - fewer, fewer, p, formula, larger))
     return pd.DataFrame(rows, list(questions), ["f", "df", "df_residual", "p", "formula", "against"])
 
 

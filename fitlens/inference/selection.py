@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from fitlens.errors import InputError
-from fitlens.inference.anova import f_test, submodel
+from fitlens.inference.anova import f_test, submodel, toggled
 from fitlens.model.fit import Fit, on_same_rows
 from fitlens.model.formula import Formula, Term, term_name
 from fitlens.model.variables import Factor
@@ -17,6 +16,7 @@ from fitlens.words import find
 DIRECTIONS = ("backward", "forward", "stepwise")
 CRITERIA = ("aic", "bic", "p")
 Model = frozenset[Term]
+Solved = tuple[float, int]  # the residual sum of squares and the rank
 
 
 def select(
@@ -46,61 +46,55 @@ def selection_steps(
         raise InputError("With every term the fit is perfect, so the models cannot be compared.")
     if not intercept and sum(isinstance(values, Factor) for values in full.design.variables.values()) > 1:
         raise InputError("With more than one factor, selection needs an intercept.")
-    solved = cache(lambda model: submodel(full, model))
+    parts = {term: set(term) for term in terms}
+    within = {term: {t for t, other in parts.items() if other < own} for term, own in parts.items()}
+    around = {term: {t for t, other in parts.items() if other > own} for term, own in parts.items()}
 
-    def score(model: Model, which: str) -> float:
-        (rss, rank), penalty = solved(model), 2 if which == "aic" else math.log(n)
+    def score(solved: Solved, which: str) -> float:
+        (rss, rank), penalty = solved, 2 if which == "aic" else math.log(n)
         return (
             getattr(full.summary, which)
             + n * math.log(rss / full.solution.rss)
             + penalty * (rank - len(full.columns))
         )
 
-    def p_value(one: Model, other: Model) -> float:
-        (loose, small), (tight, large) = solved(one & other), solved(one | other)
+    def p_value(one: Solved, other: Solved) -> float:
+        (loose, small), (tight, large) = sorted([one, other], key=lambda solved: solved[1])
         return f_test(loose - tight, large - small, tight, n - large)[1]
 
-    def moves(model: Model) -> tuple[list[Model], list[Model]]:
-        leave = [model - {t} for t in terms if t in model and not any(set(t) < set(o) for o in model)]
-        enter = [
-            model | {t} for t in terms if t not in model and all(o in model for o in terms if set(o) < set(t))
-        ]
-        leave = [m for m in leave if direction != "forward" and (m or intercept)]
-        return leave, [m for m in enter if direction != "backward" and solved(m)[1] > solved(model)[1]]
-
-    def best(model: Model) -> Model | None:
-        leave, enter = moves(model)
-        if idle := [m for m in leave if solved(m)[1] == solved(model)[1]]:  # an aliased term goes first
+    def best(model: Model, now: Solved) -> Term | None:
+        """The term to take out or put in."""
+        may_leave = direction != "forward" and (len(model) > 1 or intercept)
+        leave = [t for t in terms if may_leave and t in model and not around[t] & model]
+        enter = [t for t in terms if direction != "backward" and t not in model and within[t] <= model]
+        after = toggled(full, model, leave + enter)
+        enter = [t for t in enter if after[t][1] > now[1]]
+        if idle := [t for t in leave if after[t][1] == now[1]]:  # an aliased term goes first
             return idle[-1]
         if criterion != "p":
-            chosen = min([model, *leave, *enter], key=lambda m: score(m, criterion))
-            return None if chosen == model else chosen
-        weak = [m for m in leave if p_value(model, m) >= alpha]
-        strong = [m for m in enter if p_value(model, m) < alpha]
-        if weak:
-            return max(weak, key=lambda m: p_value(model, m))
-        return min(strong, key=lambda m: (p_value(model, m), solved(m)[0]), default=None)
+            return min([None, *leave, *enter], key=lambda t: score(now if t is None else after[t], criterion))
+        p = {t: p_value(now, after[t]) for t in leave + enter}
+        if weak := [t for t in leave if p[t] >= alpha]:
+            return max(weak, key=p.__getitem__)
+        return min((t for t in enter if p[t] < alpha), key=lambda t: (p[t], after[t][0]), default=None)
 
     own = {frozenset(term) for term in fit.formula.terms}
     start = {"backward": terms, "forward": (), "stepwise": [t for t in terms if frozenset(t) in own]}[
         direction
     ]
-    model: Model | None = frozenset(start)
-    path: list[Model] = []
-    while model is not None and model not in path:
-        moved = "".join(
-            f"{'+' if term in model else '−'} {term_name(term)}"
-            for term in (model ^ path[-1] if path else ())
-        )
-        (rss, rank), total = solved(model), solved(frozenset())[0]
+    model, seen, total = frozenset(start), set[Model](), submodel(full, ())[0]
+    change, before = "Start", None
+    while model not in seen:
+        rss, rank = now = submodel(full, model)
         yield {
-            "change": moved or "Start",
+            "change": change,
             "formula": str(Formula(full.formula.response, tuple(t for t in terms if t in model), intercept)),
-            "aic": score(model, "aic"),
-            "bic": score(model, "bic"),
+            "aic": score(now, "aic"),
+            "bic": score(now, "bic"),
             "adj_r2": 1 - rss / (n - rank) / (total / (n - intercept)),
-            "p": p_value(model, path[-1]) if path else np.nan,
+            "p": p_value(now, before) if before else np.nan,
             "n": n,
         }
-        path.append(model)
-        model = best(model)
+        seen.add(model)
+        if term := best(model, now):
+            change, before, model = f"{'−' if term in model else '+'} {term_name(term)}", now, model ^ {term}

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import fitlens
+from fitlens.inference.anova import submodel, toggled
 
 
 @pytest.fixture
@@ -182,3 +183,12 @@ def test_validation_equals_brute_force(duncan):
     for name, held in parts.items():
         e = pd.concat(map(errors, held))
         assert_allclose(table.loc[name], [np.sqrt(np.mean(e**2)), e.abs().mean(), len(e)])
+
+
+@pytest.mark.parametrize("formula", ["prestige ~ type * income + education", "prestige ~ 0 + type + income"])
+def test_toggling_each_term_equals_solving_each_submodel(duncan, formula):
+    fit = fitlens.fit(duncan, formula)
+    terms = fit.formula.terms
+    for model in ({t for k, t in enumerate(terms) if bits >> k & 1} for bits in range(2 ** len(terms))):
+        expected = [submodel(fit, model ^ {term}) for term in terms]
+        np.testing.assert_allclose(list(toggled(fit, model, terms).values()), expected, rtol=1e-10)

@@ -1,4 +1,4 @@
-"""Cleveland's LOWESS, in time that does not grow with the table."""
+"""Cleveland's LOWESS, quick on any size of table."""
 
 import numpy as np
 
@@ -6,21 +6,19 @@ SPAN = 2 / 3
 ITERATIONS = 3
 EXACT = 128  # up to this many rows, the result is R's lowess(x, y, delta = 0)
 MOST = 20_000
+TAIL = 0.02
 
 
 def lowess(x: np.ndarray, y: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The robust local-linear smooth of the used rows, as points along a curve.
 
-    On larger tables, neighbours in x share one kernel weight, in up to 200 groups or so. Past 20,000 rows the curve
-    comes from a fixed random sample of that size, so it holds still when a row is excluded.
+    On larger tables, neighbours in x share one kernel weight, in up to 200 groups or so. Past 20,000 rows it
+    works from a sample.
     """
-    if len(x) > MOST and used.sum() > MOST:
-        size = min(len(x), MOST * len(x) // max(used.sum() // 1000 * 1000, 1))
-        sample = np.random.default_rng(0).choice(len(x), size, replace=False, shuffle=False)
-        x, y, used = x[sample], y[sample], used[sample]
-    known = used & np.isfinite(x) & np.isfinite(y)
-    order = np.argsort(x[known])
-    x, y = x[known][order], y[known][order]
+    rows, mass, is_drawn = _sample(x, used)
+    order = np.flatnonzero(np.isfinite(x[rows]) & np.isfinite(y[rows]))
+    order = order[np.argsort(x[rows[order]])]
+    x, y, mass, is_drawn = x[rows[order]], y[rows[order]], mass[order], is_drawn[order]
     n = len(x)
     if n < 3 or x[0] == x[-1]:
         return np.empty(0), np.empty(0)
@@ -32,16 +30,13 @@ def lowess(x: np.ndarray, y: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, 
     centres = x[starts + sizes // 2]
     at = np.unique(np.r_[x[0], centres, x[-1]])
     offset = centres - at[:, None]
-    span = max(int(SPAN * n + 1e-7), 2)
-    # The reach of each window is the distance to the farthest of its `span` nearest rows.
-    first = np.minimum(np.searchsorted((x[:-span] + x[span:]) / 2, at), n - span)
-    reach = np.maximum(at - x[first], x[first + span - 1] - at)[:, None]
+    reach = _reach(x, mass, at)[:, None]
     distance = np.minimum(np.abs(offset) / np.maximum(reach, 1e-300), 1)
     kernel = 1 - distance * distance * distance
     kernel *= kernel * kernel
 
     within = x - np.repeat(centres, sizes)
-    moments = np.array([np.ones(n), within, within**2, y, within * y])
+    moments = np.array([np.ones(n), within, within**2, y, within * y]) * mass
     weights, smooth = np.ones(n), np.interp(at, x, y)
     for _ in range(ITERATIONS + 1):
         w, wx, wxx, wy, wxy = np.add.reduceat(moments * weights, starts, axis=1)
@@ -53,8 +48,34 @@ def lowess(x: np.ndarray, y: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, 
             slope[~(spread > (1e-3 * (x[-1] - x[0])) ** 2)] = 0
         smooth = np.where(total > 0, mean_y - slope * mean_x, smooth)
         misses = np.abs(y - np.interp(x, at, smooth))
-        scale = 6 * np.median(misses)
+        scale = 6 * np.median(misses[is_drawn])
         if scale <= 1e-7 * misses.mean():
             break
         weights = (1 - np.minimum(misses / scale, 1) ** 2) ** 2
     return at, smooth
+
+
+def _sample(x: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Positions, the number of rows that each stands for, and which were drawn at random.
+
+    The draw is fixed, so the curve holds still when a row is excluded. Each tail of x is taken whole: its few
+    rows may fill most of the axis.
+    """
+    if (n := int(np.count_nonzero(used))) <= MOST:
+        return np.flatnonzero(used), np.ones(n), np.ones(n, bool)
+    size = min(len(x), MOST * len(x) // (n // 1000 * 1000))
+    is_drawn = np.zeros(len(x), bool)
+    is_drawn[np.random.default_rng(0).choice(len(x), size, replace=False, shuffle=False)] = True
+    low, high = np.nanquantile(x[is_drawn & used], [TAIL, 1 - TAIL])
+    is_far = (x < low) | (x > high)
+    rows = np.flatnonzero(used & (is_drawn | is_far))
+    return rows, np.where(is_far[rows], 1, len(x) / size), is_drawn[rows]
+
+
+def _reach(x: np.ndarray, mass: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """From each of `at`, the distance to the farthest of the nearest SPAN of the rows."""
+    total = mass.cumsum()
+    ends = np.searchsorted(total, total - mass + max(int(SPAN * total[-1] + 1e-7), 2))
+    ends = ends[ends < len(x)]  # of the window that starts at each row
+    first = np.searchsorted((x[: len(ends) - 1] + x[ends[1:]]) / 2, at)
+    return np.maximum(at - x[first], x[ends[first]] - at)

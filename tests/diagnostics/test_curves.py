@@ -43,3 +43,24 @@ def test_the_line_passes_through_the_quartiles():
 def test_the_band_holds_95_percent_of_order_statistics():
     samples, z = np.sort(np.random.default_rng(0).normal(size=(2000, 200))), normal_scores(200)
     assert np.mean(np.abs(samples - z) < band_margin(z, 200, 1)) == pytest.approx(0.95, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_sampling_puts_no_false_bend_in_a_long_tail(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    x, y, used = rng.lognormal(0, 1.1, 500_000), rng.normal(size=500_000), np.ones(500_000, bool)
+    at, smooth = lowess(x, y, used)
+    monkeypatch.setattr("fitlens.diagnostics.smoother.MOST", len(x))
+    assert at[-1] == x.max()
+    np.testing.assert_allclose(smooth, np.interp(at, *lowess(x, y, used)), atol=0.06)
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_the_error_of_sampling_a_strong_wave_along_a_skewed_x(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    x, used = rng.lognormal(size=200_000), np.ones(200_000, bool)
+    y = 2 * np.sin(x) + rng.standard_t(4, len(x)) / np.sqrt(2)
+    central = np.quantile(x, np.linspace(0.01, 0.99, 99))
+    sampled = np.interp(central, *lowess(x, y, used))
+    monkeypatch.setattr("fitlens.diagnostics.smoother.MOST", len(x))
+    np.testing.assert_allclose(sampled, np.interp(central, *lowess(x, y, used)), atol=0.3)

@@ -71,10 +71,19 @@ class Listing(Page):
                 keep = keep & meets(
                     columns[field], test.type, test.dateFrom or test.filter, test.dateTo or test.filterTo
                 )
-        rows = np.flatnonzero(keep)
+        if not self.sort:
+            return np.flatnonzero(keep)
+        try:  # every block of a scroll needs the same order
+            order = self.scene.remember(("order", repr(self.sort)), self._order)
+        except InputError:
+            order = self._order()
+        return order[keep[order]]
+
+    def _order(self) -> np.ndarray:
+        rows = np.arange(len(self.columns["row"]))
         for key in reversed(self.sort):
-            if key.colId in columns:
-                rows = ordered(columns[key.colId], rows, key.sort == "desc")
+            if key.colId in self.columns:
+                rows = ordered(self.columns[key.colId], rows, key.sort == "desc")
         return rows
 
     def _subset(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from components.page import Page
 from fitlens.errors import InputError
 from fitlens.export.tables import html_table, readable
 
-SLOW_ROWS = 100_000  # from here, even the first step of a job is a wait
+SLOW_CELLS = 1_000_000  # of the design; from here, even the first step of a job is a wait
 Work = Generator[float, None, h.Node]  # yields the share done, and returns what to show
 
 
@@ -45,7 +45,9 @@ def working(family: str, done: float | None) -> h.Element:
             "This was cancelled.", button("Resume", action("show", {f"{family}.paused": ""}))
         ]
     cancel = button("Cancel", action("show", {f"{family}.paused": "yes"}))
-    return h.div(".buttons")["Working", h.progress(value=f"{done:.2f}", aria_label="Progress"), cancel]
+    return h.div(".buttons")[
+        "Working", h.progress(value=f"{done:.2f}" if done else None, aria_label="Progress"), cancel
+    ]
 
 
 def now_and_then(page: Page, family: str, shares: Iterator[float]) -> Iterator[float]:
@@ -57,9 +59,18 @@ def now_and_then(page: Page, family: str, shares: Iterator[float]) -> Iterator[f
             told = time.monotonic()
 
 
+def is_slow(page: Page) -> bool:
+    return page.scene.fit.design.matrix.size >= SLOW_CELLS
+
+
+def in_one_step(work: Callable[[], h.Node]) -> Work:
+    yield from ()
+    return work()
+
+
 def gradually(page: Page, family: str, key: Hashable, work: Work) -> Iterator[h.Node]:
     """A progress bar while `work` runs, and then its result, which is kept under `key`."""
-    kept = page.scene.remember((family, key), list[h.Node])
+    kept = page.scene.remember(("shown", family, key), list[h.Node])
 
     def shares() -> Iterator[float]:
         try:
@@ -68,7 +79,7 @@ def gradually(page: Page, family: str, key: Hashable, work: Work) -> Iterator[h.
             kept.append(h.p(".note")[str(error)])
 
     if not kept:
-        if page.scene.fit.n >= SLOW_ROWS and not page.options.get(f"{family}.paused"):
+        if is_slow(page) and not page.options.get(f"{family}.paused"):
             yield working(family, 0)
         yield from (working(family, done) for done in now_and_then(page, family, shares()))
     yield kept[0] if kept else working(family, None)

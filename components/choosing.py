@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import htpy as h
 import pandas as pd
+from markupsafe import Markup
 
 import fitlens
-from components.cards import Work, box, fields, gradually, now_and_then, table, working
+from components.cards import Work, box, fields, gradually, in_one_step, is_slow, now_and_then, table, working
 from components.forms import action, button, choice, pick, typed
 from components.page import Page, section
 from components.panels import card
@@ -51,7 +52,7 @@ def _fewer_rows(page: Page, n: int) -> h.Node:
 
 
 @section("later")
-def compare(page: Page) -> h.Node:
+def compare(page: Page) -> Iterator[h.Node]:
     scene, fit = page.scene, page.scene.fit
     smaller = Formula(
         fit.formula.response, fit.formula.terms[:-1], fit.formula.intercept or len(fit.formula.terms) == 1
@@ -88,10 +89,14 @@ def compare(page: Page) -> h.Node:
             h.div(".buttons")[adopt(text, "Use the other model")],
         ]
 
-    return [box("Two models, on the same rows", fields(typing), compared), _groups(page)]
+    for stage in gradually(page, "compare", ("models", text), in_one_step(compared)):
+        models = Markup(box("Two models, on the same rows", fields(typing), stage))
+        if is_slow(page):
+            yield models
+    yield from ([models, groups] for groups in _groups(page))
 
 
-def _groups(page: Page) -> h.Node:
+def _groups(page: Page) -> Iterator[h.Node]:
     fit = page.scene.fit
     sample = fit.data.iloc[:: len(fit.data) // 2000 + 1]
     sizes = {
@@ -116,14 +121,12 @@ def _groups(page: Page) -> h.Node:
             h.div(".buttons")[adopt(parallel, "Use parallel lines"), adopt(separate, "Use separate lines")],
         ]
 
-    return box(
-        "Do groups share a line?",
-        *(
-            [fields(picking), tested]
-            if few
-            else [h.p(".quiet")["No column sorts the rows into a few groups."]]
-        ),
-    )
+    title = "Do groups share a line?"
+    if not few:
+        yield box(title, h.p(".quiet")["No column sorts the rows into a few groups."])
+        return
+    for stage in gradually(page, "compare", ("groups", column), in_one_step(tested)):
+        yield box(title, fields(picking), stage)
 
 
 @section("later")

@@ -1,10 +1,13 @@
 """Remedies: transforms, weights, correlated errors and robust fits. Each is one undoable change."""
 
+from collections.abc import Iterator
+
 import htpy as h
 import pandas as pd
+from markupsafe import Markup
 
 import fitlens
-from components.cards import box, fields, table
+from components.cards import box, fields, gradually, in_one_step, table
 from components.choosing import adopt
 from components.forms import action, button, labelled, pick, setting, typed
 from components.page import Page, section
@@ -207,7 +210,7 @@ def _proportions(page: Page) -> h.Node:
 
 
 @section("later")
-def robust(page: Page) -> h.Node:
+def robust(page: Page) -> Iterator[h.Node]:
     scene, fit = page.scene, page.scene.fit
     method, methods = pick(page, "robust.method", "Method", METHODS)
 
@@ -242,7 +245,8 @@ def robust(page: Page) -> h.Node:
         "Rows with large residuals count for less, and none is thrown away. Huber and bisquare resist "
         "outliers in the response; MM also resists those with high leverage."
     )
-    return [
-        box("Robust regression", fields(methods), beside, about=about),
-        h.div(".pairs")[card("weights", "weights", method=method)],
-    ]
+    for stage in gradually(page, "robust", method, in_one_step(beside)):
+        plot = (
+            h.div(".pairs")[card("weights", "weights", method=method)] if isinstance(stage, Markup) else None
+        )
+        yield [box("Robust regression", fields(methods), stage, about=about), plot]

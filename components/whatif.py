@@ -26,7 +26,8 @@ def rule(page: Page) -> h.Node:
     field: h.Node = h.input(option(key), value=value, size=12, aria_label="Value")
     if subject not in rules.MEASURES and kind(fit.data[column]) == "category":
         tests = {name: rules.TESTS[name] for name in ("equals", "notEqual")}
-        if 0 < len(levels := {level: level for level in as_levels(fit.data[column])[1]}) <= 1000:
+        if rules.has_few_levels(values := fit.data[column]) and values.count():
+            levels = {level: level for level in as_levels(values)[1]}
             field = menu(option(key), "Level", levels, value := choice(page, key, levels))
     test = choice(page, "rule.test", tests)
     try:

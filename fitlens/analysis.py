@@ -1,6 +1,7 @@
 """The Analysis: one small value that says everything about a person's work, bar the table itself."""
 
 from collections.abc import Callable, Hashable
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -73,7 +74,7 @@ class Analysis(Scenario):
 
     @property
     def excluded_rows(self) -> list[int]:
-        return [row for exclusion in self.excluded for row in exclusion.rows]
+        return list(chain.from_iterable(exclusion.rows for exclusion in self.excluded))
 
     @property
     def reasons(self) -> dict[Hashable, str]:

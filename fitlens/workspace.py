@@ -36,9 +36,9 @@ def _cache(fields: set[str] | None, size: Callable[[Any], int], by_rows: bool = 
     """Cache by these fields, and `by_rows` excluded. `size` gives an entry's bytes."""
 
     def key(value: Analysis | Source) -> bytes:
-        rows = sorted(value.excluded_rows) if isinstance(value, Analysis) and by_rows else []
+        rows = np.array(value.excluded_rows if isinstance(value, Analysis) and by_rows else [])
         return hashlib.sha256(
-            value.model_dump_json(include=fields).encode() + np.array(rows).tobytes()
+            value.model_dump_json(include=fields).encode() + np.sort(rows).tobytes()
         ).digest()
 
     cache: LRUCache[bytes, Any] = LRUCache(1, lambda entry: _share(size(entry)))

@@ -31,8 +31,10 @@ function onClick({target}) {
 function onChange({target}) {
   const {option, reading, setting, key, reason} = target.dataset, text = target.dataset.sent = target.value;
   if (target.id === 'formula' || setting === 'formula') applyFormula(target);
-  else if (option) actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
-  else if ('simulation' in target.dataset) simulate({[target.name]: target.name === 'fault' ? text : Number(text)});
+  else if (option) {
+    delete state.options[`${option.split('.')[0]}.paused`];  // it was another question that was cancelled
+    actions.show({[option]: target.type === 'checkbox' ? String(target.checked) : text});
+  } else if ('simulation' in target.dataset) simulate({[target.name]: target.name === 'fault' ? text : Number(text)});
   else if (reason) actions.explain(Number(reason), text.trim());
   else if (key !== undefined) actions.set(setting, key, text);
   else if (setting) actions.change({[setting]: setting === 'level' ? Number(text) : text.trim() || null});

@@ -3,16 +3,19 @@
 import {showProps} from './controls.js';
 import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, scale, serialOf, sketchMarks, trimLegend, visiblePanels} from './panels.js';
 import {dropStaleSections, fillSections, loadSlowSections, visibleSections} from './sections.js';
-import {announce, ask, report} from './server.js';
-import {excluding, same, sameRows, save, state} from './state.js';
+import {announce, ask as send, report} from './server.js';
+import {excluding, same, sameRows, save, state, step, textOf} from './state.js';
 
 const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
+const SLOW = 1000;  // ms
 let painted = null;  // the message whose reply is on the screen, with the axes that it came back with
 let ahead = null;  // the reply for the analysis without the selection, asked for in advance
 let drawing = false, asking, afterwards, queued = 0, gestures = Promise.resolve();
 
 const nextFrame = () => new Promise(done => document.hidden ? done() : requestAnimationFrame(() => setTimeout(done)));
-const modelOf = analysis => ({...analysis, excluded: null});
+const modelOf = analysis => ({...analysis, excluded: null, scenarios: null});
+// No picture depends on the scenarios, which may each list many rows.
+const ask = (path, sent, signal) => send(path, {...sent, analysis: {...sent.analysis, scenarios: {}}}, signal);
 
 function message(analysis, selection) {
   return {
@@ -27,24 +30,24 @@ function message(analysis, selection) {
 }
 
 // What a picture depends on. Axes that merely hold still are the result of drawing, not a cause.
-const keyOf = ({selection, pickers, panels, ...rest}) => JSON.stringify([rest,
+const keyOf = ({analysis, selection, pickers, panels, ...rest}) => textOf(analysis) + JSON.stringify([rest,
   Object.entries(panels).map(([name, panel]) => [name, serialOf(name), {...panel, axes: panel.axes?.zoomed ? panel.axes : null}])]);
 
 export async function refresh({force = false} = {}) {
   if (force && painted) painted.key = ahead = null;
   showState();
-  if (drawing) {  // a long refit is given up as soon as nobody wants it, as after an undo
-    if (performance.now() - asking.since > 1000 && asking.analysis !== state.analysis) asking.controller.abort();
+  if (drawing) {  // a long refit is given up as soon as nobody wants it, as after an undo or on leaving the view
+    if (performance.now() - asking.since > SLOW && (asking.analysis !== state.analysis || !same(asking.options, state.options))) asking.controller.abort();
     return;
   }
   drawing = true;
   try {
     for (let sent, key; (key = keyOf(sent = message(state.analysis, state.selection))) !== painted?.key;) {
       document.getElementById('app').classList.add('busy');
-      asking = {analysis: sent.analysis, since: performance.now(), controller: new AbortController()};
-      if (document.getElementById('app').dataset.watched) await ask('watch', sent.analysis);  // a notebook is reading along
-      const reply = (ahead?.key === key && !sent.selection.length && await ahead.reply)
-        || await ask('draw', sent, asking.controller.signal).catch(error => asking.controller.signal.aborted ? null : Promise.reject(error));
+      asking = {analysis: sent.analysis, options: sent.options, since: performance.now(), controller: new AbortController()};
+      if (document.getElementById('app').dataset.watched) await send('watch', sent.analysis);  // a notebook is reading along
+      const reply = await undoable(async () => (ahead?.key === key && !sent.selection.length && await ahead.reply)
+        || ask('draw', sent, asking.controller.signal).catch(error => asking.controller.signal.aborted ? null : Promise.reject(error)));
       ahead = null;
       if (reply && (state.live || key === keyOf(message(state.analysis, state.selection)))) paint(sent, reply);
       await allPainted();
@@ -55,6 +58,19 @@ export async function refresh({force = false} = {}) {
   drawing = false;
   document.getElementById('app').classList.remove('busy');
   settle();
+}
+
+// While a change is slow to fit, offers to take it back.
+function undoable(work) {
+  let offered = false;
+  const timer = setTimeout(() => {
+    offered = state.past.at(-1) === painted?.analysis && state.past.length && document.getElementById('status').hidden;
+    if (offered) announce('Fitting', 0.5, () => state.past.at(-1) === painted.analysis && (step('past', 'future'), refresh()));
+  }, SLOW + 100);
+  return work().finally(() => {
+    clearTimeout(timer);
+    if (offered) announce(null);
+  });
 }
 
 // A side panel folds when the plots need its room, unless the user has said otherwise.

@@ -1,6 +1,6 @@
 // Puts the server's HTML in its placeholders, and fetches the slower sections after the panels.
 
-import {report, stream} from './server.js';
+import {pause, report, stream} from './server.js';
 import {same} from './state.js';
 
 const FOCUSABLE = 'button, summary, [tabindex]';
@@ -76,6 +76,9 @@ export function loadSlowSections(state, filled) {
     (async () => {
       for await (const html of stream(`section/${name}`, job.page, job.controller.signal)) {
         clearTimeout(slow);
+        // A button that is replaced between press and release gets no click.
+        while (job.element.querySelector(':is(button:active, select:open)')) await pause(50);
+        if (job.controller.signal.aborted) return;
         job.element.classList.remove('stale');
         if (fill(job.element, html) && job.element.querySelector('[data-panel], [data-section]')) filled();
       }

@@ -1,7 +1,7 @@
 // Talking to the server, and saying so when that fails.
 
 const OFFLINE = 'Cannot reach the server. Your work is safe in this tab; trying again…';
-const pause = ms => new Promise(done => setTimeout(done, ms));
+export const pause = ms => new Promise(done => setTimeout(done, ms));
 
 // With `cancel`, the message offers to call it.
 export function announce(text, progress, cancel) {

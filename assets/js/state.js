@@ -8,6 +8,8 @@ export const state = {analysis: null, past: [], future: [], selection: [], optio
 let storageKey;
 
 export const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
+const texts = new WeakMap();  // an analysis never changes, and may list a million rows
+export const textOf = analysis => texts.get(analysis) ?? texts.set(analysis, JSON.stringify(analysis)).get(analysis);
 export const excludedRows = analysis => analysis.excluded.flatMap(group => group.rows);
 
 export function commit(analysis) {

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 from fitlens.errors import InputError
@@ -44,11 +46,29 @@ def as_levels(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values.cat.codes.to_numpy(), [as_text(level) for level in values.cat.categories]
     codes, found = pd.factorize(values, sort=kind(values) != "category")
-    levels = [as_text(level) for level in found.tolist()]
+    levels = (
+        found if found.dtype == "str" else pd.Index([as_text(level) for level in found.tolist()], dtype="str")
+    )
     if kind(values) != "category":
-        return codes, levels
-    ordered = sorted(set(levels), key=lambda level: (level.casefold(), level.swapcase()))
-    return np.append(pd.Index(ordered).get_indexer(pd.Index(levels)), -1)[codes], ordered
+        return codes, levels.tolist()
+    merged, distinct = (np.arange(len(found)), found) if levels is found else levels.factorize()
+    texts = pa.array(distinct)
+    keys = pa.table({"letters": folded(texts), "case": pc.utf8_swapcase(texts)})
+    order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()
+    return np.append(np.argsort(order)[merged], -1)[codes], texts.take(order).to_pylist()
+
+
+def as_texts(values: pd.Series) -> pa.Array:
+    """A column of categories as text, null where missing."""
+    if isinstance(values.dtype, pd.StringDtype):
+        return pa.array(values, pa.large_string())
+    codes, levels = as_levels(values)
+    return pa.array(levels, pa.large_string()).take(pa.array(codes, mask=codes < 0))
+
+
+def folded(texts: pa.Array) -> pa.Array:
+    """Without letter case."""
+    return pc.replace_substring(pc.utf8_lower(texts), "ß", "ss")
 
 
 def as_text(value: Any, digits: int = 15) -> str:

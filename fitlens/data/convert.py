@@ -15,6 +15,7 @@ from fitlens.data.grid import Cells, flags, matches, quote
 from fitlens.data.numerals import EITHER_WAY, Mark, decimal_mark, is_number, parse_numbers, plain_numbers
 from fitlens.data.table import Note, Reading
 from fitlens.errors import Ambiguous
+from fitlens.jobs import side_by_side
 
 SHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"]
 SHEET_ERRORS += ["#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#N/D", "#¡DIV/0!", "#¡VALOR!", "#¡REF!"]
@@ -56,7 +57,7 @@ class Column:
 
 def convert(cells: dict[str, Cells], reading: Reading) -> tuple[pd.DataFrame, Reading, list[Note]]:
     """Type every column. One that cannot show its decimal mark or date order takes that of the others."""
-    columns = [_examine(name, column, reading) for name, column in cells.items()]
+    columns = list(side_by_side(lambda name: _examine(name, cells[name], reading), cells))
     decimal = reading.decimal or _agreed([column.mark for column in columns])
     order = reading.date_order or _agreed([column.order for column in columns])
     for column in columns:
@@ -223,7 +224,7 @@ def _settle_dates(
         text = f'Dates in {column.name}, such as "{example}", were read with the {first} first.'
         column.notes.append(Note(text, {"date_order": other}))
     values = dates[reading.date_order or column.order or order or "dmy"]
-    if _accept(column, values, "date", reading):
+    if _accept(column, values, "date", reading) and dates["dmy"] is not dates["mdy"]:  # ISO leaves no doubt
         column.notes += map(Note, date_doubts(column.name, column.cells, values))
 
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from fitlens.data.columns import EPOCH, as_levels, as_numbers, kind
+from fitlens.data.columns import EPOCH, as_levels, as_numbers, as_texts, folded, kind
 from fitlens.errors import InputError
 from fitlens.words import find
 
@@ -19,13 +21,13 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "greaterThan": operator.gt,
     "greaterThanOrEqual": operator.ge,
 }
-MATCHES: dict[str, Callable[[str, str], bool]] = {
-    "contains": operator.contains,
-    "notContains": lambda text, part: part not in text,
-    "equals": operator.eq,
-    "notEqual": operator.ne,
-    "startsWith": str.startswith,
-    "endsWith": str.endswith,
+MATCHES: dict[str, Callable[[pa.Array, str], pa.Array]] = {
+    "contains": pc.match_substring,
+    "notContains": lambda texts, part: pc.invert(pc.match_substring(texts, part)),
+    "equals": pc.equal,
+    "notEqual": pc.not_equal,
+    "startsWith": pc.starts_with,
+    "endsWith": pc.ends_with,
 }
 
 
@@ -34,8 +36,8 @@ def meets(values: pd.Series, test: str, value: Any = None, upper: Any = None) ->
     if test in ("blank", "notBlank"):
         return values.isna().to_numpy() == (test == "blank")
     if kind(values) == "category":
-        (codes, levels), match = as_levels(values), MATCHES[find(test, MATCHES, "test of text")]
-        return np.array([*(match(level.casefold(), str(value).casefold()) for level in levels), False])[codes]
+        match, wanted = MATCHES[find(test, MATCHES, "test of text")], folded(pa.array([str(value)]))
+        return np.asarray(match(folded(as_texts(values)), wanted[0].as_py()).fill_null(False), bool)
     if test == "inRange":
         return meets(values, "greaterThanOrEqual", value) & meets(values, "lessThanOrEqual", upper)
     numbers, compare = as_numbers(values), COMPARISONS[find(test, COMPARISONS, "test of numbers")]

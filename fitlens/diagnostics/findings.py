@@ -95,7 +95,7 @@ def _diagnose(fit: Fit, rest: Fit, positions: np.ndarray, aside: np.ndarray, ord
     found += [wording.spread(*spread)] if spread else []
     errors = np.zeros(len(fit.data))
     errors[chosen] = np.abs(final.standardized)
-    if not found and (odd := _normality(final)):
+    if not found and (odd := _normality(final, len(aside))):
         return _Diagnosis([odd], errors, 2)
     # A wide spread scatters rows to both sides; it cannot explain a group that stands apart.
     explains = curve or (spread and not shape.detached(bulk))
@@ -132,10 +132,12 @@ def _matters(kind: str, pattern: Pattern) -> bool:
     return max(pattern.size, 1 / pattern.size) >= LEAST_SPREAD
 
 
-def _normality(bulk: Working) -> Finding | None:
+def _normality(bulk: Working, aside: int) -> Finding | None:
     e = bulk.standardized[bulk.inside & (bulk.standardized != 0)]
     test = shapiro_wilk(e) if bulk.testable else None
-    return wording.normality(e, *test[:2]) if test and test[1] < NORMAL_LEVEL and test[0] < MOST_W else None
+    if test and test[1] < NORMAL_LEVEL and test[0] < MOST_W:
+        return wording.normality(e, *test[:2], aside)
+    return None
 
 
 def _rows(

@@ -19,6 +19,7 @@ MEASURES = {
     "dffits": "|DFFITS|",
     "hadi": NAMES["hadi"],
 }
+MOST_LEVELS = 1000
 TESTS = {"greaterThan": "above", "lessThan": "below", "equals": "is", "notEqual": "is not"}
 
 
@@ -41,9 +42,14 @@ def by_measure(fit: Fit, measure: str, test: str, value: str) -> Match:
     return _match(fit, meets(pd.Series(values), test, bound), MEASURES[measure], test, shown)
 
 
+def has_few_levels(values: pd.Series) -> bool:
+    """Few enough to choose from. The start alone gives away a column of names."""
+    return all(part.nunique() <= MOST_LEVELS for part in (values.head(10 * MOST_LEVELS), values))
+
+
 def by_column(fit: Fit, column: str, test: str, value: str) -> Match:
     values = fit.data[find(column, fit.data.columns, "column")]
-    if kind(values) != "category":
+    if kind(values) != "category" or not has_few_levels(values):
         return _match(fit, meets(values, test, value), column, test, value)
     codes, levels = as_levels(values)
     same = codes == levels.index(find(value, levels, "level"))

@@ -11,7 +11,7 @@ from fitlens.diagnostics.shape import Pattern
 from fitlens.diagnostics.suspects import refit
 from fitlens.model.fit import Fit
 from fitlens.model.formula import term_name
-from fitlens.words import listing, number, p_value
+from fitlens.words import count, listing, number, p_value
 
 NAMED = 5
 
@@ -60,17 +60,18 @@ def spread(pattern: Pattern, term: str | None) -> Finding:
     )
 
 
-def normality(e: np.ndarray, w: float, p: float) -> Finding:
+def normality(e: np.ndarray, w: float, p: float, aside: int) -> Finding:
     z = (e - e.mean()) / e.std()
     skew, excess = float(np.mean(z**3)), float(np.mean(z**4)) - 3
     if abs(skew) > 0.5 and skew**2 > excess / 4:
         shape = f"are skewed to the {'right' if skew > 0 else 'left'} (skewness {number(skew, 2)}"
     else:
         shape = f"have {'heavy' if excess > 0 else 'short'} tails (excess kurtosis {number(excess, 2)}"
+    they = f"Even without the {count(aside, 'farthest row')}, they" if aside else "They"
     return Finding(
         "normality",
         "The residuals are not normal",
-        f"They {shape}; Shapiro-Wilk W = {w:.3f}, {p_value(p, True)}).",
+        f"{they} {shape}; Shapiro-Wilk W = {w:.3f}, {p_value(p, True)}).",
         "Prediction intervals will be wrong; with this many rows, tests of the coefficients are little affected."
         if len(e) >= 100
         else "Prediction intervals will be wrong, and with so few rows the p-values are only approximate.",

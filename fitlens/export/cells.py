@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fitlens.data.columns import as_levels, as_numbers, kind
+from fitlens.data.columns import as_numbers, as_texts, kind
 from fitlens.jobs import side_by_side
 
 PART = 200_000  # cells that one thread writes at a time
@@ -33,10 +33,7 @@ def plain(values: pd.Series) -> pa.Array:
         return stamps.cast(pa.timestamp("s")) if (known == known.dt.floor("s")).all() else stamps
     if kind(values) == "number":
         return pa.array(values if values.dtype.kind in "iu" else as_numbers(values), from_pandas=True)
-    if isinstance(values.dtype, pd.StringDtype):
-        return pa.array(values, pa.large_string())
-    codes, levels = as_levels(values)
-    return pa.array(levels, pa.large_string()).take(pa.array(codes, mask=codes < 0))
+    return as_texts(values)
 
 
 def plain_columns(data: pd.DataFrame) -> dict[str, pa.Array]:

@@ -35,7 +35,7 @@ def encode(analysis: Analysis, options: dict[str, str]) -> str:
     text = json.dumps(
         _with_rows(content, lambda rows: [b - a for a, b in pairwise([0, *rows])]), separators=(",", ":")
     )
-    packed = base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
+    packed = base64.urlsafe_b64encode(zlib.compress(text.encode())).decode().rstrip("=")
     if len(packed) > LONGEST:
         raise InputError(
             "There are too many exclusions for a link. Save the analysis from the Export menu, and send the file."

@@ -25,7 +25,7 @@ from fitlens.scene import Scene
 from fitlens.words import count, listing, shorten
 
 NO_REQUESTS = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
-MOST_TABULATED = 300
+MOST_TABULATED, MOST_LISTED = 300, 10_000
 NO_REASON = "No reason given"
 
 
@@ -135,7 +135,7 @@ def _excluded(scene: Scene, reasons: Mapping[Hashable, str]) -> h.Node:
     if len(rows) > MOST_TABULATED:
         groups = why.groupby(why, sort=False).groups.items()
         return [
-            h.p[h.b[f"{reason} ({count(len(group), 'row')}): "], h.small[", ".join(map(str, group))]]
+            h.p[h.b[f"{reason} ({count(len(group), 'row')}): "], h.small[_numbers(group)]]
             for reason, group in groups
         ]
     columns = list(dict.fromkeys(filter(None, [scene.label, *fit.formula.columns[:5]])))
@@ -146,6 +146,12 @@ def _excluded(scene: Scene, reasons: Mapping[Hashable, str]) -> h.Node:
     )
     cells.insert(len(columns), "Reason", why, allow_duplicates=True)
     return h.div(".reasons")[html_table(cells, "Row")]
+
+
+def _numbers(rows: pd.Index) -> str:
+    rest = len(rows) - MOST_LISTED
+    more = f" and {rest:,} more. Export the data with diagnostics to list them all." if rest > 0 else ""
+    return ", ".join(map(str, rows[:MOST_LISTED])) + more
 
 
 def report_of(analysis: Analysis) -> str:

@@ -41,7 +41,7 @@ class Drawing:
 
     def figure(self) -> Json:
         """Everything but the `marks`."""
-        (used, below), (excluded, above) = self._used(), self._excluded()
+        (used, above), (excluded, below) = self._used(), self._excluded()
         traces = [
             *curve_traces(self._curves, self._colours, [*theme.GROUPS, self._colours["guide"]]),
             *used,

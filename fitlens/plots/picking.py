@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from fitlens.plots.figure import MOST_MARKERS
 from fitlens.plots.frame import Frame
 from fitlens.plots.plot import Points
 
-REACH = 10  # pixels
+REACH, ON_TOP = 10, 2.5  # pixels
 
 
 def nearest(points: Points, frame: Frame, at: tuple[float, float], reach: float = REACH) -> int | None:
@@ -19,8 +20,11 @@ def nearest(points: Points, frame: Frame, at: tuple[float, float], reach: float 
     pointer = frame.pixels(np.array(x), np.array(y))
     distance = np.hypot(across - pointer[0], down - pointer[1])
     within = distance <= np.maximum(points.diameters(rows, 0) / 2, reach)
-    if len(rows) > len(points.prominent) + len(points.excluded) + 30:  # in a crowd, the marker on top wins
-        distance[: len(points.prominent) + len(points.excluded)] -= 2.5
+    excluded = slice(len(points.prominent), len(points.prominent) + len(points.excluded))
+    if len(rows) > excluded.stop + 30:  # in a crowd, what is drawn on top wins
+        are_markers = frame.holds(*frame.place(points, points.excluded)).sum() <= MOST_MARKERS
+        distance[: excluded.start] -= ON_TOP
+        distance[excluded] -= ON_TOP if are_markers else -ON_TOP
     return int(rows[within][distance[within].argmin()]) if within.any() else None
 
 

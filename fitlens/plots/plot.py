@@ -124,7 +124,10 @@ class Points:
     def prominent(self) -> np.ndarray:
         """The rows that stay markers when the rest become an image."""
         bubbles = self.notable if self.plot.area is None else self.largest(self.plot.area, 30)
-        return np.unique(np.concatenate([self.notable, self.undefined[:100], bubbles])).astype(int)
+        ends = [
+            row for end in self.extent[0] for row in np.flatnonzero(self.plot.x == end)[:1] if self.used[row]
+        ]
+        return np.unique(np.concatenate([self.notable, self.undefined[:100], bubbles, ends])).astype(int)
 
     @cached_property
     def _largest_area(self) -> float:

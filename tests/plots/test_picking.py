@@ -46,3 +46,10 @@ def test_arrow_keys_reach_every_row_even_among_ties(duncan, way):
         seen.add(row)
         row = picking.neighbour(points, row, way)
     assert len(seen) == 45
+
+
+def test_a_click_in_a_crowd_prefers_rows_in_the_fit_to_many_excluded_beneath(million):
+    scene = Scene(million[0].fit.without(range(0, 1_000_000, 10)))
+    points = PANELS["pair"].points(scene, {"x": "x", "y": "y"})
+    frame, clicks = frame_for(points, 400, 400), np.random.default_rng(0).uniform(-1, 1, (12, 2))
+    assert all(scene.fit.used[picking.nearest(points, frame, tuple(at))] for at in clicks)

@@ -5,6 +5,7 @@ import flask
 from callbacks.messages import api, received
 from components.page import Page
 from components.predicting import predictions
+from fitlens.data.store import MB
 from fitlens.export.downloads import DOWNLOADS
 from fitlens.export.spreadsheet import joined_csv
 from fitlens.words import find
@@ -22,4 +23,6 @@ def download_predictions() -> flask.Response:
 
 
 def _file(content: bytes, ending: str) -> flask.Response:
-    return flask.Response(content, mimetype="application/octet-stream", headers={"X-Name-Ending": ending})
+    pieces = (content[at : at + MB] for at in range(0, len(content), MB))  # or the server copies it all first
+    headers = {"X-Name-Ending": ending, "Content-Length": str(len(content))}
+    return flask.Response(pieces, mimetype="application/octet-stream", headers=headers)

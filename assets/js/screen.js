@@ -25,7 +25,7 @@ function message(analysis, selection) {
     density: Math.min(Math.max(devicePixelRatio * scale(), 1), 2),
     panels: visiblePanels(),
     sections: visibleSections('draw', 'selection'),
-    pickers: !painted || !same(modelOf(analysis), modelOf(painted.analysis)),
+    pickers: !painted?.key || !same(modelOf(analysis), modelOf(painted.analysis)),
   };
 }
 
@@ -50,6 +50,7 @@ export async function refresh({force = false} = {}) {
         || ask('draw', sent, asking.controller.signal).catch(error => asking.controller.signal.aborted ? null : Promise.reject(error)));
       ahead = null;
       if (reply && (state.live || key === keyOf(message(state.analysis, state.selection)))) paint(sent, reply);
+      else if (sent.pickers && painted) painted.key = null;  // the pickers may show a model that was taken back
       await allPainted();
     }
   } catch (error) {
@@ -117,7 +118,7 @@ function settle() {
   clearTimeout(afterwards);
   afterwards = setTimeout(() => {
     if (!save()) announce('This browser cannot store the analysis, so a reload would lose it. Save it from the Export menu.');
-    if (!state.live) loadSlowSections(state, refresh);
+    if (!state.live && !drawing) loadSlowSections(state, refresh);
     dispatchEvent(new Event('fitlens-settled'));
   }, AFTERWARDS);
 }

@@ -224,3 +224,16 @@ def test_slow_work_can_be_cancelled_resumed_or_undone(app):
     app.page.wait_for_timeout(1200)
     app.press("Undo")
     app.shows(45)
+
+
+def test_a_slow_refit_can_be_taken_back(app):
+    app.quiet()
+    before, held = app.page.input_value("#formula"), []
+    app.page.route("**/api/draw", lambda route: held.append(route), times=1)
+    app.formula("prestige ~ income * type")
+    app.page.locator("#status").get_by_role("button", name="Cancel").click()
+    expect(app.page.locator("#formula")).to_have_value(before)
+    expect(app.page.locator("#status")).to_be_hidden()
+    app.shows(45)
+    assert len(held) == 1
+    expect(app.estimate("income")).to_have_text("0.599")

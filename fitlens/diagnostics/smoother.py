@@ -34,16 +34,18 @@ def lowess(x: np.ndarray, y: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, 
     distance = np.minimum(np.abs(offset) / np.maximum(reach, 1e-300), 1)
     kernel = 1 - distance * distance * distance
     kernel *= kernel * kernel
+    near = kernel * offset
+    far = near * offset
 
     within = x - np.repeat(centres, sizes)
     moments = np.array([np.ones(n), within, within**2, y, within * y]) * mass
     weights, smooth = np.ones(n), np.interp(at, x, y)
     for _ in range(ITERATIONS + 1):
         w, wx, wxx, wy, wxy = np.add.reduceat(moments * weights, starts, axis=1)
-        total, near = kernel @ w, kernel * offset
+        total = kernel @ w
         with np.errstate(all="ignore"):
             mean_x, mean_y = (kernel @ wx + near @ w) / total, kernel @ wy / total
-            spread = (kernel @ wxx + 2 * near @ wx + (near * offset) @ w) / total - mean_x**2
+            spread = (kernel @ wxx + near @ wx * 2 + far @ w) / total - mean_x**2
             slope = ((kernel @ wxy + near @ wy) / total - mean_x * mean_y) / spread
             slope[~(spread > (1e-3 * (x[-1] - x[0])) ** 2)] = 0
         smooth = np.where(total > 0, mean_y - slope * mean_x, smooth)

@@ -1,5 +1,6 @@
 """The coefficients of several fits side by side, in numbers and interval bars."""
 
+import math
 from collections.abc import Mapping
 
 import htpy as h
@@ -10,6 +11,7 @@ from fitlens.diagnostics.comparison import changes
 from fitlens.words import number, p_value
 
 HEADINGS = {"all": "All rows", "preview": "If excluded"}
+SHOWN = ("estimate", "lower", "upper", "p")  # picked by position: by name costs a twentieth of a refit
 
 
 def comparison(
@@ -17,7 +19,9 @@ def comparison(
 ) -> h.Element:
     """`tables` holds a table of coefficients under "all", "now" or "preview", and `labels` the rows to show."""
     rows = {
-        fit: dict(zip(table.index, table[["estimate", "lower", "upper", "p"]].to_numpy(), strict=True))
+        fit: dict(
+            zip(table.index.tolist(), table.to_numpy()[:, list(map(list(table).index, SHOWN))], strict=True)
+        )
         for fit, table in tables.items()
     }
     flags = {
@@ -48,10 +52,8 @@ def _coefficient(
     label: str, fits: dict[str, np.ndarray | None], flags: dict[str, list[str]], alpha: float
 ) -> h.Element:
     known = {fit: values for fit, values in fits.items() if values is not None}
-    low, high = (
-        min(0, *(np.nanmin(v[:3]) for v in known.values())),
-        max(0, *(np.nanmax(v[:3]) for v in known.values())),
-    )
+    ends = [0, *(end for values in known.values() for end in values[:3].tolist() if not math.isnan(end))]
+    low, high = min(ends), max(ends)
 
     def at(value: float) -> float:
         return 100 * (value - low) / ((high - low) or 1)

@@ -9,7 +9,7 @@ import numpy as np
 from fitlens.model.fit import Fit
 from fitlens.plots.frame import Frame
 from fitlens.plots.guides import guide_values
-from fitlens.plots.labels import Box, text_width
+from fitlens.plots.labels import Box, is_clear, text_width
 from fitlens.plots.plot import Curve, Guides, Plot, Rule
 from fitlens.words import MINUS
 
@@ -80,7 +80,7 @@ def captions(curves: list[Curve], frame: Frame, marks: list[Box]) -> list[tuple[
         for across, down in zip(*frame.pixels(x[inside][::-1], y[inside][::-1]), strict=True):
             left, top = min(across + 3, width - size - 1), min(max(down - 12, 0), height - 12)
             box, taken = (left, top, left + size, top + 11), marks + [other for _, other in found]
-            if not any(box[0] < b[2] and box[2] > b[0] and box[1] < b[3] and box[3] > b[1] for b in taken):
+            if is_clear(box, taken):
                 found.append((curve, box))
                 break
     return found

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from fitlens.plots import theme
 from fitlens.plots.curves import captions, curve_traces, resolve
@@ -53,7 +52,7 @@ class Drawing:
         """What depends on the selection: its highlight and the labels. They go on top of the figure."""
         points, colours = self.points, self._colours
         selected = selected[:0] if points.plot.anonymous else selected
-        rows = selected[points.used[selected] | np.isin(selected, points.excluded)]
+        rows = selected[points.shown[selected]]
         x, y = self.frame.place(points, rows)
         inside = self.frame.holds(x, y)
         rows, images = rows[inside], []
@@ -160,7 +159,7 @@ class Drawing:
     def _labels(self, selected: np.ndarray) -> Json:
         points, frame, colours = self.points, self.frame, self._colours
         few = [rows for rows in (selected, points.excluded) if len(rows) <= 5]
-        rows = pd.unique(np.concatenate([points.notable, *few]))
+        rows = np.array(list(dict.fromkeys(np.concatenate([points.notable, *few]).tolist())), int)
         rows = rows[frame.holds(*frame.place(points, rows))]
         names = [shorten(name, 22) for name in self.scene.names(rows)]
         sample = np.arange(0, len(points.used), len(points.used) // MOST_MARKERS + 1)

@@ -47,10 +47,9 @@ class Frame:
     def place(self, points: Points, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where rows are drawn. An excluded row far from the rest waits at the edge."""
         x, y = points.plot.x[rows], points.plot.y[rows]
-        if not self.zoomed:
-            out = ~points.used[rows]
+        if not self.zoomed and len(out := np.flatnonzero(~points.used[rows])):
             for values, (low, high) in ((x, self.x), (y, self.y)):
-                values[out] = np.clip(values[out], low + 0.02 * (high - low), high - 0.02 * (high - low))
+                values[out] = values[out].clip(low + 0.02 * (high - low), high - 0.02 * (high - low))
         return x, y
 
 

@@ -1,13 +1,14 @@
 """Where to put each label, so that none overlaps another or leaves the plot."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 SIZE = 11
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in pixels
 SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+LENGTHS = np.hypot(*SIDES.T)[:, None]
 
 
 def text_width(text: str) -> float:
@@ -29,29 +30,35 @@ def place_labels(
 
     `spots` holds the pixels of the labelled points, and `others` those of points that are better left clear.
     """
-    boxes, placed = list(taken), []
-    for k, text in enumerate(texts):
-        half = np.array([text_width(text) / 2, SIZE / 2 + 1])
-        gap = (radii[k] + 2) / np.hypot(*SIDES.T)[:, None]
-        centres = spots[k] + SIDES * (half + gap)
-        above_or_below = SIDES[:, 0] == 0  # these can slide along, to stay inside
-        centres[above_or_below, 0] = np.clip(spots[k, 0], half[0] + 1, area[0] - half[0] - 1)
-        low, high = centres - half, centres + half
-        free = (low >= 0).all(axis=1) & (high <= area).all(axis=1)
-        for box in boxes:
-            free &= ~((low < box[2:]) & (high > box[:2])).all(axis=1)
-        if free.any():
-            cost = _covered(others, centres, half + 3) + 5 * _covered(
-                np.delete(spots, k, 0), centres, half + 5
-            )
-            best = np.argmin(np.where(free, cost, np.inf))
-            boxes.append((*low[best], *high[best]))
-            side = SIDES[best, 0]  # anchored at its near end, so that a poor estimate of width leaves no gap
-            position = ("middle center", "middle right", "middle left")[side]
-            placed.append((k, centres[best, 0] - side * half[0], centres[best, 1], position))
+    # Each array is labels x sides, then across and down.
+    half = np.array([(text_width(text) / 2, SIZE / 2 + 1) for text in texts]).reshape(-1, 1, 2)
+    centres = spots[:, None] + SIDES * (half + (radii[:, None, None] + 2) / LENGTHS)
+    slid = np.minimum(np.maximum(spots[:, :1], half[..., 0] + 1), area[0] - half[..., 0] - 1)
+    centres[:, SIDES[:, 0] == 0, 0] = slid  # above and below, a label can slide along to stay inside
+    low, high = centres - half, centres + half
+    fellows = _covers(spots, centres, half + 5) & ~np.eye(len(spots), dtype=bool)[:, None]
+    costs = _covers(others, centres, half + 3).sum(axis=2) + 5 * fellows.sum(axis=2)
+    inside = ((low >= 0) & (high <= area)).all(axis=2)
+    choices, boxes, placed = np.dstack([low, high]).tolist(), list(taken), []
+    for k, sides in enumerate(np.argsort(costs, kind="stable").tolist()):
+        for side in sides:
+            if inside[k, side] and is_clear(box := choices[k][side], boxes):
+                boxes.append(box)
+                way = SIDES[
+                    side, 0
+                ]  # anchored at its near end, so that a poor estimate of width leaves no gap
+                position = ("middle center", "middle right", "middle left")[way]
+                placed.append((k, centres[k, side, 0] - way * half[k, 0, 0], centres[k, side, 1], position))
+                break
     return placed
 
 
-def _covered(spots: np.ndarray, centres: np.ndarray, half: np.ndarray) -> np.ndarray:
-    across, down = (np.abs(spots[:, axis] - centres[:, axis, None]) < half[axis] for axis in (0, 1))
-    return (across & down).sum(axis=1)
+def is_clear(box: Box, others: Iterable[Box]) -> bool:
+    return not any(box[0] < b[2] and box[2] > b[0] and box[1] < b[3] and box[3] > b[1] for b in others)
+
+
+def _covers(spots: np.ndarray, centres: np.ndarray, half: np.ndarray) -> np.ndarray:
+    across, down = (
+        np.abs(spots[:, axis] - centres[..., axis, None]) < half[..., axis, None] for axis in (0, 1)
+    )
+    return across & down

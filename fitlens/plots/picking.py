@@ -49,14 +49,12 @@ def neighbour(points: Points, row: int | None, way: str) -> int | None:
     values = (points.plot.y if way in ("up", "down") else points.plot.x) * (
         1 if way in ("up", "right") else -1
     )
-    shown = points.used.copy()
-    shown[points.excluded] = True
-    if row is None or not shown[row]:
+    if row is None or not points.shown[row]:
         rows = np.flatnonzero(points.used)[:: -1 if way in ("up", "right") else 1]
         return int(rows[values[rows].argmax()]) if len(rows) else None
     later = (
         np.arange(len(values)) > row if way in ("up", "right") else np.arange(len(values)) < row
     )  # orders ties
-    rows = np.flatnonzero(shown & ((values > values[row]) | ((values == values[row]) & later)))
+    rows = np.flatnonzero(points.shown & ((values > values[row]) | ((values == values[row]) & later)))
     rows = rows if way in ("up", "right") else rows[::-1]
     return int(rows[values[rows].argmin()]) if len(rows) else row

@@ -102,6 +102,13 @@ class Points:
     excluded: np.ndarray  # positions of the excluded rows that have a place
 
     @cached_property
+    def shown(self) -> np.ndarray:
+        """A mask of the rows that are used or excluded."""
+        shown = self.used.copy()
+        shown[self.excluded] = True
+        return shown
+
+    @cached_property
     def extent(self) -> tuple[Range, Range]:
         where = True if self.used.all() else self.used
         x, y = (

@@ -2,7 +2,9 @@
 
 import base64
 import io
+import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -65,17 +67,24 @@ def raster(
 
 def _stamp(counts: np.ndarray, radius: float, hollow: bool) -> np.ndarray:
     """Put a soft-edged disc or ring on each counted pixel, and crop the border."""
-    _, height, width = counts.shape
+    width, flat = counts.shape[2], counts.ravel()
+    margin, ink = (BORDER - 1) * (width + 1), np.zeros_like(flat)
+    for weight, offsets in _disc(radius, hollow):
+        weighted = flat * weight
+        for down, across in offsets:  # one run of memory; what wraps round lands in the border
+            start = margin + down * width + across
+            ink[margin:-margin] += weighted[start : start + len(flat) - 2 * margin]
+    return ink.reshape(counts.shape)[:, BORDER:-BORDER, BORDER:-BORDER]
+
+
+@lru_cache
+def _disc(radius: float, hollow: bool) -> list[tuple[float, list[list[int]]]]:
+    """Each strength of ink, with the offsets of the pixels that get it."""
     offsets = np.arange(1 - BORDER, BORDER)
     distance = np.hypot(offsets, offsets[:, None])
     cover = np.clip(1 - np.abs(distance - radius) if hollow else radius + 0.5 - distance, 0, 1)
-    cover = (cover * 3).round() / 3
-    ink = np.zeros((len(counts), height - 2 * BORDER, width - 2 * BORDER), np.float32)
-    for weight in np.unique(cover[cover > 0]):
-        weighted = counts * np.float32(weight)
-        for down, across in np.argwhere(cover == weight) + 1:
-            ink += weighted[:, down : down + ink.shape[1], across : across + ink.shape[2]]
-    return ink
+    thirds = (cover * 3).round()
+    return [(k / 3, offsets[np.argwhere(thirds == k)].tolist()) for k in (1, 2, 3) if k in thirds]
 
 
 def _png(shades: np.ndarray, colours: Sequence[str]) -> str:
@@ -84,5 +93,5 @@ def _png(shades: np.ndarray, colours: Sequence[str]) -> str:
     palette[..., 3] = np.linspace(0, 255, SHADES)
     image, file = Image.fromarray(shades), io.BytesIO()
     image.putpalette(palette.tobytes(), "RGBA")
-    image.save(file, "PNG", compress_level=1)
+    image.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

@@ -20,7 +20,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -125,9 +125,11 @@ class Tab:
     def await_findings(self, until):
         """A browser hangs up on them at the next gesture."""
         self.connection.sock.settimeout(max(until - time.perf_counter(), 0.001))
-        with suppress(TimeoutError):
+        try:
             self.findings.append((list(self.excluded), self.ask("findings", "section/findings")))
-        self.connection.close()  # as the server does after a streamed reply
+            self.connection.sock.settimeout(PATIENCE)
+        except TimeoutError:
+            self.connection.close()
 
     def check_findings(self):
         whole = fitlens.fit(self.data, self.formula)

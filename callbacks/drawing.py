@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from inspect import isgeneratorfunction
 from typing import Any, Literal
 
 import flask
@@ -191,8 +192,10 @@ def section(name: str) -> flask.Response:
         for stage in while_wanted(_stages(name, page)):
             yield orjson.dumps(stage, option=orjson.OPT_APPEND_NEWLINE)
 
+    # The server closes a connection after a stream, and the next one may reach a worker with colder caches.
+    is_gradual = name in SECTIONS and isgeneratorfunction(SECTIONS[name].render)
     return flask.Response(
-        flask.stream_with_context(lines()),
+        flask.stream_with_context(lines()) if is_gradual else list(lines()),
         mimetype="application/x-ndjson",
         headers={"X-Accel-Buffering": "no"},
     )

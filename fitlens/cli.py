@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -117,14 +118,15 @@ def _folder(text: str) -> str:
 
 
 def _serve(options: argparse.Namespace) -> None:
-    from fitlens.serving import opening, serve
+    from fitlens.serving import loading_meanwhile, opening, serve
 
     if options.password == "":  # an unset shell variable, most likely
         raise InputError("The password is empty.")
     for name in ("password", "prefix", "lessons"):
         if (value := getattr(options, name)) is not None:
             os.environ[f"FITLENS_{name.upper()}"] = value
-    analysis = opening(options.file, Reading(**_reading(options)), options.formula)
+    with loading_meanwhile() if options.file and options.workers == 1 else nullcontext():
+        analysis = opening(options.file, Reading(**_reading(options)), options.formula)
     serve(analysis, options.host, options.port, not options.no_browser, options.workers)
 
 

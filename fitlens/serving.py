@@ -11,9 +11,12 @@ import socket
 import sys
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import waitress
 
@@ -25,6 +28,7 @@ from fitlens.errors import InputError
 from fitlens.export import saved
 from fitlens.limits import limit
 from fitlens.plots import PANELS, SIX
+from fitlens.turns import take_turns
 
 PACKAGE = Path(__file__).parent
 PROGRAM = PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent  # in a wheel, or in a checkout
@@ -70,11 +74,25 @@ def prefix() -> str:
     return "/".join(["", *parts, ""])
 
 
+@contextmanager
+def loading_meanwhile() -> Iterator[None]:
+    """Import the dashboard's screens while a file is read, which Arrow does without the interpreter."""
+    take_turns()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(_from_program, "components.shell")
+        yield
+
+
+def _from_program(module: str) -> ModuleType:
+    if str(PROGRAM) not in sys.path[:1]:
+        sys.path.insert(0, str(PROGRAM))
+    return importlib.import_module(module)
+
+
 def _work(listener: socket.socket, ready: workers.Ready) -> None:
-    sys.path.insert(0, str(PROGRAM))
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(
-        importlib.import_module("app").server,
+        _from_program("app").server,
         sockets=[listener],
         threads=THREADS,
         connection_limit=CONNECTIONS,

@@ -51,7 +51,10 @@ class Page(Value):
 def remembered(render: Callable[P, h.Node]) -> Callable[P, Markup]:
     """For HTML that is sent with every refit but seldom changes: building it costs as much as the fit."""
 
-    @cached(LRUCache(1000), lambda *args, **_: repr(args), threading.Lock())
+    # In characters: room for the lists of exclusions of a whole class.
+    @cached(
+        LRUCache(5_000_000, lambda text: len(text) + 500), lambda *args, **_: repr(args), threading.Lock()
+    )
     def once(*args: P.args, **kwargs: P.kwargs) -> Markup:
         return Markup(h.fragment[render(*args, **kwargs)])
 

@@ -9,7 +9,7 @@ import platform
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,7 @@ from fitlens.jobs import Abandoned, is_abandoned
 SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002  # Windows waits in whole milliseconds
 M_ARENA_MAX = -8  # from glibc's malloc.h
 PATIENCE = 3  # seconds that a slow section may be kept waiting
+GIVEN_WAY = 1.0  # seconds in all that it pauses for gestures, once begun
 TURN = 0.1  # seconds; longer than a request about a small table takes
 
 
@@ -44,28 +45,44 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
 
     Threads that run at once spend much of their time handing over the interpreter, so a burst of short
     requests is quicker one by one. A long one carries on beside those that follow it. Slow sections, such as the
-    findings, wait for a lull, so that on a busy server they come late and the panels do not.
+    findings, wait for a lull and pause for gestures, so that on a busy server they come late and the panels do not.
     """
     queue, finished, deadline = threading.Lock(), threading.Event(), 0.0
-    lull, pending = threading.Condition(), set[threading.Event]()
+    lull, pending, gestures = threading.Condition(), set[threading.Event](), set[threading.Event]()
 
     def release(mine: threading.Event) -> None:
         mine.set()
         with lull:
             pending.discard(mine)
-            lull.notify()
+            gestures.discard(mine)
+            lull.notify_all()
 
     def post(environ: WSGIEnvironment, start: StartResponse) -> Iterator[bytes]:
         nonlocal finished, deadline
-        mine = threading.Event()
+        mine, path = threading.Event(), environ.get("PATH_INFO", "")
+        is_section, spare = "/section/" in path, GIVEN_WAY
+
+        def is_unwanted() -> bool:
+            """Long work asks this often, which is a slow section's chance to give way."""
+            nonlocal spare
+            if is_section and gestures and spare > 0:
+                mine.set()
+                with lull:
+                    since = time.monotonic()
+                    lull.wait_for(lambda: not gestures, spare)
+                    spare -= time.monotonic() - since
+            return environ.get("waitress.client_disconnected", bool)()
+
         with lull:
-            if "/section/" in environ.get("PATH_INFO", ""):
+            if is_section:
                 lull.wait_for(lambda: not pending or time.monotonic() > deadline, PATIENCE)
+            elif path.endswith(("/draw", "/select")):
+                gestures.add(mine)
             pending.add(mine)
         with queue:
             finished.wait(max(deadline - time.monotonic(), 0))
             finished, deadline = mine, time.monotonic() + turn
-        with _until_abandoned(environ), ExitStack() as afterwards:
+        with _until(is_unwanted), ExitStack() as afterwards:
             afterwards.callback(release, mine)
             body = application(environ, start)
             afterwards.callback(getattr(body, "close", bool))
@@ -78,9 +95,9 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
 
 
 @contextmanager
-def _until_abandoned(environ: WSGIEnvironment) -> Iterator[None]:
+def _until(is_unwanted: Callable[[], bool]) -> Iterator[None]:
     """Stop a request's work when its browser hangs up, as it does on Cancel or on a newer gesture."""
-    token = is_abandoned.set(environ.get("waitress.client_disconnected", bool))
+    token = is_abandoned.set(is_unwanted)
     try:
         yield
     except Abandoned:

@@ -20,7 +20,7 @@ import fitlens
 from callbacks.guard import guard
 from fitlens.cli import main
 from fitlens.errors import InputError
-from fitlens.jobs import Abandoned, side_by_side
+from fitlens.jobs import Abandoned, checkpoint, side_by_side
 from fitlens.turns import in_turn, take_turns
 
 ROOT = Path(__file__).parents[1]
@@ -258,3 +258,29 @@ def test_hanging_up_stops_the_work_and_nothing_keeps_the_interruption(duncan, ca
     server.trigger.pull_trigger(server.close)
     assert outcomes == [Abandoned] and not issubclass(Abandoned, Exception)
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []
+
+
+def test_a_slow_section_pauses_for_a_gesture(monkeypatch):
+    monkeypatch.setattr("fitlens.turns.GIVEN_WAY", 20)
+    begun, drawing, steps = threading.Event(), threading.Event(), []
+
+    def application(environ, start):
+        if environ["PATH_INFO"] == "/api/draw":
+            drawing.set()
+            time.sleep(0.2)
+        else:
+            begun.set()
+            assert drawing.wait(20)
+            checkpoint()
+        steps.append(environ["PATH_INFO"])
+        return []
+
+    def post(path):
+        return list(posts({"REQUEST_METHOD": "POST", "PATH_INFO": path}, None))
+
+    posts = in_turn(application, 0.01)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(post, "/api/section/findings")
+        assert begun.wait(20)
+        post("/api/draw")
+    assert steps == ["/api/draw", "/api/section/findings"]

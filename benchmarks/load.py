@@ -246,6 +246,13 @@ def run(options, port, processes):
             (job, a, b) for job, begun, done in tab.spans for _, a, b in spans if a < done and b > begun
         ]
         latencies("Students, during that person's", beside)
+    thirds = np.array_split(
+        [1000 * (b - a) for kind, a, b in sorted(spans, key=lambda s: s[1]) if kind == "refit"], 3
+    )
+    print(
+        "95th percentile of a refit, in each third of the run:",
+        *(f"{np.percentile(t, 95):.0f}" for t in thirds),
+    )
     late = sum(delay > PERIOD / 10 for delay in delays)
     print(f"\nExclusions: {len(delays)} of the {steps * len(students)} due; {late} began late")
     print(f"Findings that arrived before the next gesture: {sum(len(tab.findings) for tab in students)}")

@@ -55,7 +55,8 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
         with lull:
             pending.discard(mine)
             gestures.discard(mine)
-            lull.notify_all()
+            if not gestures:  # waking a class's waiting sections for nothing is costly
+                lull.notify_all()
 
     def post(environ: WSGIEnvironment, start: StartResponse) -> Iterator[bytes]:
         nonlocal finished, deadline
@@ -78,6 +79,8 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
                 lull.wait_for(lambda: not pending or time.monotonic() > deadline, PATIENCE)
             elif path.endswith(("/draw", "/select")):
                 gestures.add(mine)
+            if is_section and environ.get("waitress.client_disconnected", bool)():
+                raise ClientDisconnected
             pending.add(mine)
         with queue:
             finished.wait(max(deadline - time.monotonic(), 0))

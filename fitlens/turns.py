@@ -25,6 +25,7 @@ SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002  # Windows waits 
 M_ARENA_MAX = -8  # from glibc's malloc.h
 PATIENCE = 3  # seconds that a slow section may be kept waiting
 GIVEN_WAY = 1.0  # seconds in all that it pauses for gestures, once begun
+QUIET = 0.015  # seconds; a shorter gap may be between the requests of one gesture
 TURN = 0.1  # seconds; longer than a request about a small table takes
 
 
@@ -50,9 +51,16 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
     queue, finished, deadline = threading.Lock(), threading.Event(), 0.0
     lull, pending, gestures = threading.Condition(), set[threading.Event](), set[threading.Event]()
 
+    ended = 0.0  # the latest gesture
+
+    def is_lull() -> bool:
+        return not pending or time.monotonic() > deadline
+
     def release(mine: threading.Event) -> None:
+        nonlocal ended
         mine.set()
         with lull:
+            ended = time.monotonic() if mine in gestures else ended
             pending.discard(mine)
             gestures.discard(mine)
             if not gestures:  # waking a class's waiting sections for nothing is costly
@@ -76,7 +84,11 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
 
         with lull:
             if is_section:
-                lull.wait_for(lambda: not pending or time.monotonic() > deadline, PATIENCE)
+                until = time.monotonic() + PATIENCE
+                while lull.wait_for(is_lull, until - time.monotonic()) and time.monotonic() < min(
+                    ended + QUIET, until
+                ):
+                    lull.wait(QUIET)
             elif path.endswith(("/draw", "/select")):
                 gestures.add(mine)
             if is_section and environ.get("waitress.client_disconnected", bool)():

@@ -28,7 +28,7 @@ def lowess(x: np.ndarray, y: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, 
         starts = np.union1d(starts[:: n // 96], np.searchsorted(x, np.linspace(x[0], x[-1], 96)))
     sizes = np.diff(starts, append=n)
     centres = x[starts + sizes // 2]
-    at = np.unique(np.r_[x[0], centres, x[-1]])
+    at = np.unique(np.r_[x[0], centres[:: 1 if n <= EXACT else 2], x[-1]])
     offset = centres - at[:, None]
     reach = _reach(x, mass, at)[:, None]
     distance = np.minimum(np.abs(offset) / np.maximum(reach, 1e-300), 1)

@@ -1,19 +1,16 @@
-"""How often `fitlens.findings` cries wolf, how often it names a planted fault, and how long it takes.
+"""How often `fitlens.findings` cries wolf, and how often it names a planted fault.
 
-python benchmarks/findings.py [clean] [faults] [speed] [--runs 1000] [--seed 0]
+python benchmarks/findings.py [clean] [faults] [--runs 1000] [--seed 0]
 """
 
 import argparse
-import time
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 import fitlens
-from fitlens.diagnostics.checks import checks
 from fitlens.diagnostics.findings import findings
-from fitlens.diagnostics.masking import resistant
 
 CLEAN = [
     ("normal", 100, 3),
@@ -149,26 +146,11 @@ def faults(runs, seed):
         print(f"| {name} | {kind} | {rate:.1%} | {tally(results, kind)} |", flush=True)
 
 
-def speed(runs, seed):
-    print("| Rows x predictors | findings | resistant | checks |\n|---|---|---|---|")
-    for n, k in [(100, 3), (1000, 5), (100_000, 10), (1_000_000, 10)]:
-        cells = []
-        for function in (findings, resistant, checks):
-            times = []
-            for _ in range(5 if n <= 1000 else 2):
-                fit = simulate(np.random.default_rng(seed), n=n, k=k, fault=outlier)
-                start = time.process_time()
-                function(fit)
-                times.append(time.process_time() - start)
-            cells.append(f"{1000 * min(times):,.0f} ms")
-        print(f"| {n:,} x {k} | {' | '.join(cells)} |", flush=True)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["clean", "faults", "speed"])
+    parser.add_argument("parts", nargs="*", default=["clean", "faults"])
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for part in options.parts:
-        {"clean": clean, "faults": faults, "speed": speed}[part](options.runs, options.seed)
+        {"clean": clean, "faults": faults}[part](options.runs, options.seed)

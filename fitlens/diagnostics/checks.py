@@ -122,9 +122,12 @@ def _outlier(fit: Fit) -> Test:
 
 def _lack_of_fit(fit: Fit) -> Test | None:
     """F against one mean for each distinct row of predictors. R: anova() of the two. Needs repeated rows."""
-    cells = np.zeros(fit.n, np.intp)
-    for j in fit.solution.kept:
-        codes, values = pd.factorize(fit.design.matrix[j][fit.used])
+    columns, cells = [fit.design.matrix[j] for j in fit.solution.kept], np.zeros(fit.n, np.intp)
+    mixed = sum((column[fit.used] * np.sin(k) for k, column in enumerate(columns, 1)), np.zeros(fit.n))
+    if np.diff(np.sort(mixed)).all():  # equal rows would mix alike, and one sort is quicker than grouping
+        return None
+    for column in columns:
+        codes, values = pd.factorize(column[fit.used])
         cells = pd.factorize(cells * len(values) + codes)[0]
         if cells.max() == fit.n - 1:
             return None

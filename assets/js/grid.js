@@ -1,6 +1,6 @@
 // Connects the Data view's AG Grid to the server and to the selection.
 
-import {ask, report} from './server.js';
+import {ask, cancellable, report} from './server.js';
 import {same, state} from './state.js';
 
 let api, shown, columns, anchor = 0;
@@ -9,12 +9,16 @@ const listing = filters => ({
   analysis: state.analysis, selection: state.selection, options: {subset: state.options.subset ?? 'all'}, filters,
 });
 
+const unsort = () => api.applyColumnState({defaultState: {sort: null}});
+
 export const listedRows = () => ask('listed', listing(api.getFilterModel()));
 
 export async function gridRows(request) {
   if (!request) throw dash_clientside.PreventUpdate;
   const {startRow, sortModel, filterModel} = request;
-  const reply = await ask('rows', {...listing(filterModel), sort: sortModel, start: startRow}).catch(report);
+  const controller = new AbortController(), message = {...listing(filterModel), sort: sortModel, start: startRow};
+  const giveUp = () => (controller.abort(), unsort());
+  const reply = await cancellable(() => ask('rows', message, controller.signal), 'Sorting', giveUp, () => sortModel.length).catch(report);
   const {rowData = [], rowCount = 0} = reply ?? {};
   return [{rowData, rowCount}, !reply || same(columns, reply.columns) ? dash_clientside.no_update : columns = reply.columns];
 }
@@ -43,7 +47,7 @@ export function refreshGrid(select) {
   if (!api || same(before, shown)) return;
   if (!same(before.analysis.source, analysis.source)) {  // its filters and sorting were for other columns
     api.setFilterModel(null);
-    api.applyColumnState({defaultState: {sort: null}});
+    unsort();
   }
   const sameRows = before.subset === subset && (subset ?? 'all') === 'all' && same(before.analysis.source, analysis.source);
   if (sameRows && !api.isAnyFilterPresent()) api.refreshInfiniteCache();

@@ -3,11 +3,10 @@
 import {showProps} from './controls.js';
 import {allPainted, discardRemoved, paintMarks, paintPanel, preparePanel, scale, serialOf, sketchMarks, trimLegend, visiblePanels} from './panels.js';
 import {dropStaleSections, fillSections, loadSlowSections, visibleSections} from './sections.js';
-import {announce, ask as send, report} from './server.js';
+import {announce, ask as send, cancellable, report, SLOW} from './server.js';
 import {excluding, same, sameRows, save, state, step, textOf} from './state.js';
 
 const AFTERWARDS = 80;  // ms: leaves the next frames to the panels
-const SLOW = 1000;  // ms
 let painted = null;  // the message whose reply is on the screen, with the axes that it came back with
 let ahead = null;  // the reply for the analysis without the selection, asked for in advance
 let drawing = false, asking, afterwards, queued = 0, gestures = Promise.resolve();
@@ -61,18 +60,8 @@ export async function refresh({force = false} = {}) {
   settle();
 }
 
-// While a change is slow to fit, offers to take it back.
-function undoable(work) {
-  let offered = false;
-  const timer = setTimeout(() => {
-    offered = state.past.at(-1) === painted?.analysis && state.past.length && document.getElementById('status').hidden;
-    if (offered) announce('Fitting', 0.5, () => state.past.at(-1) === painted.analysis && (step('past', 'future'), refresh()));
-  }, SLOW + 100);
-  return work().finally(() => {
-    clearTimeout(timer);
-    if (offered) announce(null);
-  });
-}
+const isOneStepOn = () => state.past.length > 0 && state.past.at(-1) === painted?.analysis;
+const undoable = work => cancellable(work, 'Fitting', () => isOneStepOn() && (step('past', 'future'), refresh()), isOneStepOn);
 
 // A side panel folds when the plots need its room, unless the user has said otherwise.
 export const isFolded = side => (state.options[`fold.${side}`] ?? '')

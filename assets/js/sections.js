@@ -1,6 +1,6 @@
 // Puts the server's HTML in its placeholders, and fetches the slower sections after the panels.
 
-import {pause, report, stream} from './server.js';
+import {pause, report, SLOW, stream} from './server.js';
 import {same} from './state.js';
 
 const FOCUSABLE = 'button, summary, [tabindex]';
@@ -72,7 +72,7 @@ export function loadSlowSections(state, filled) {
     const job = {page: pageFor(name, state), element: placeholder(name), controller: new AbortController()};
     loading.set(name, job);
     job.element.classList.add('stale');
-    const slow = setTimeout(() => job.controller.signal.aborted || offer(job, 'Working <progress aria-label="Progress"></progress>', 'cancel', name), 1000);
+    const slow = setTimeout(() => job.controller.signal.aborted || offer(job, 'Working <progress aria-label="Progress"></progress>', 'cancel', name), SLOW);
     (async () => {
       for await (const html of stream(`section/${name}`, job.page, job.controller.signal)) {
         clearTimeout(slow);

@@ -1,6 +1,7 @@
 // Talking to the server, and saying so when that fails.
 
 const OFFLINE = 'Cannot reach the server. Your work is safe in this tab; trying again…';
+export const SLOW = 1000;  // ms
 export const pause = ms => new Promise(done => setTimeout(done, ms));
 
 // With `cancel`, the message offers to call it.
@@ -11,6 +12,19 @@ export function announce(text, progress, cancel) {
   if (cancel) status.append(Object.assign(document.createElement('button'), {className: 'button', textContent: 'Cancel', onpointerdown: cancel, onclick: cancel}));
   status.classList.toggle('working', progress !== undefined);
   status.style.setProperty('--progress', progress ?? 0);
+}
+
+// While `work` is slow, says `text` and offers to `cancel`, if that is `possible` by then.
+export function cancellable(work, text, cancel, possible) {
+  let offered = false;
+  const timer = setTimeout(() => {
+    offered = possible() && document.getElementById('status').hidden;
+    if (offered) announce(text, 0.5, cancel);
+  }, SLOW + 100);
+  return work().finally(() => {
+    clearTimeout(timer);
+    if (offered) announce(null);
+  });
 }
 
 export function report(error) {

@@ -67,6 +67,18 @@ def test_pasted_cells_open_and_can_be_deleted(app):
     expect(app.section("problem")).to_contain_text("pasted.tsv is no longer on the server")
 
 
+def test_a_slow_sort_can_be_cancelled(app):
+    app.view("Data")
+    top = app.page.locator(".ag-row[row-index='0'] [col-id=c0]")
+    expect(top).to_have_text("accountant")
+    app.page.route("**/api/rows", lambda route: None, times=1)  # never answered
+    app.page.locator(".ag-header-cell[col-id=c2] .ag-header-cell-text").click()
+    app.page.locator("#status", has_text="Sorting").get_by_role("button", name="Cancel").click()
+    expect(app.page.locator("#status")).to_be_hidden()
+    expect(app.page.locator(".ag-header-cell[col-id=c2]")).to_have_attribute("aria-sort", "none")
+    expect(top).to_have_text("accountant")
+
+
 def test_the_grid_sorts_filters_and_shares_the_selection(app):
     app.click("qq", 2)
     app.view("Data")

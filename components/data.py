@@ -12,7 +12,7 @@ from components.forms import action, button, choice, menu, option, setting, tabb
 from components.page import Page, section
 from components.panels import card
 from fitlens import workspace
-from fitlens.data.columns import as_levels, as_text, kind
+from fitlens.data.columns import as_levels, as_text, kind, spelled_numbers
 from fitlens.words import count, listing, shorten
 
 SUBSETS = {
@@ -127,8 +127,4 @@ def _other_kinds(read: pd.Series) -> list[str]:
     if kind(read) != "category":
         return ["category"]
     sample = read.iloc[:: len(read) // 5000 + 1]
-    return (
-        ["number"]
-        if read.dtype == bool or pd.to_numeric(sample.astype("str"), errors="coerce").notna().any()
-        else []
-    )
+    return ["number"] if spelled_numbers(sample).notna().any() else []

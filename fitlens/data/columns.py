@@ -14,14 +14,17 @@ from fitlens.words import find
 
 Kind = Literal["number", "date", "category"]
 EPOCH = pd.Timestamp("1970-01-01")
+OBJECTS: dict[str, Kind] = {
+    "integer": "number", "floating": "number", "mixed-integer-float": "number", "decimal": "number",
+    "date": "date", "datetime": "date",
+}  # fmt: skip
 
 
 def kind(values: pd.Series) -> Kind:
     if types.is_datetime64_any_dtype(values):
         return "date"
     if values.dtype == object:
-        numeric = types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float", "decimal")
-        return "number" if numeric else "category"
+        return OBJECTS.get(types.infer_dtype(values), "category")
     numeric = types.is_any_real_numeric_dtype(values) or types.is_timedelta64_dtype(values)
     return "number" if numeric else "category"
 
@@ -30,10 +33,19 @@ def has_numbers(data: pd.DataFrame) -> bool:
     return any(kind(values) == "number" for _, values in data.items())
 
 
+def as_dates(values: pd.Series) -> pd.Series:
+    """Without a zone. Zoned times become UTC, so that an hour is an hour when the clocks change."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
+        return values
+    return pd.to_datetime(
+        values.astype(object) if isinstance(values.dtype, pd.ArrowDtype) else values, utc=True
+    ).dt.tz_localize(None)
+
+
 def as_numbers(values: pd.Series) -> np.ndarray:
     """Floats, NaN where missing. Dates count days since 1970, as in R; durations count days."""
     if kind(values) == "date":
-        values = values.dt.tz_localize(None) - EPOCH
+        values = as_dates(values) - EPOCH
     if types.is_timedelta64_dtype(values):
         values = values.dt.total_seconds() / 86400
     if values.dtype == np.float64:
@@ -45,7 +57,12 @@ def as_levels(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's level number (-1 where missing) and the levels: sorted, or in a Categorical's own order."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values.cat.codes.to_numpy(), [as_text(level) for level in values.cat.categories]
-    codes, found = pd.factorize(values, sort=kind(values) != "category")
+    try:
+        codes, found = pd.factorize(values, sort=kind(values) != "category")
+    except TypeError:
+        raise InputError(
+            f"{values.name} holds lists or records. Give each part a column of its own."
+        ) from None
     levels = (
         found if found.dtype == "str" else pd.Index([as_text(level) for level in found.tolist()], dtype="str")
     )
@@ -115,7 +132,7 @@ def standardized(data: pd.DataFrame) -> pd.DataFrame:
     for name in data.columns:
         values = data[name]
         if values.dtype == bool or kind(values) == "date":
-            columns[name] = (values if values.dtype == bool else values.dt.tz_localize(None)).array
+            columns[name] = (values if values.dtype == bool else as_dates(values)).array
         elif kind(values) == "number":
             columns[name] = as_numbers(values)
         else:
@@ -124,10 +141,17 @@ def standardized(data: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(1, len(data) + 1))
 
 
+def spelled_numbers(values: pd.Series) -> pd.Series:
+    """The number that each level spells, TRUE being 1; NaN for the others."""
+    return pd.to_numeric(
+        values.astype("str").str.upper().replace({"TRUE": "1", "FALSE": "0"}), errors="coerce"
+    )
+
+
 def _numbers_from(values: pd.Series) -> np.ndarray:
     if kind(values) != "category" or types.is_bool_dtype(values):
         return as_numbers(values)
-    numbers = as_numbers(pd.to_numeric(values.astype("str"), errors="coerce"))
+    numbers = as_numbers(spelled_numbers(values))
     if np.isnan(numbers).all():
         raise InputError(f"No value of {values.name} is a number, so it stays a category.")
     return numbers

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitlens.data.dates import Order, date_doubts, is_date, parse_dates
+from fitlens.data.dates import Order, are_seasons, date_doubts, is_date, parse_dates
 from fitlens.data.grid import Cells, flags, matches, quote
 from fitlens.data.numerals import EITHER_WAY, Mark, decimal_mark, is_number, parse_numbers, plain_numbers
 from fitlens.data.table import Note, Reading
@@ -104,7 +104,7 @@ def _examine(name: str, raw: Cells, reading: Reading) -> Column:
     if sum(map(is_number, sample)) > len(sample) / 2:
         if any("." in text or "," in text for text in sample) or not _is_identifier(present):
             return Column(name, cells, mark=decimal_mark(present, sample))
-    elif sum(map(is_date, sample)) > len(sample) / 2:
+    elif sum(map(is_date, sample)) > len(sample) / 2 and not are_seasons(sample):
         dates = parse_dates(present)
         day_first, month_first = (int((~np.isnat(values)).sum()) for values in dates.values())
         order: Order | None = (
@@ -113,9 +113,9 @@ def _examine(name: str, raw: Cells, reading: Reading) -> Column:
         if max(day_first, month_first) > (len(present) - present.null_count) / 2:
             return Column(name, cells, dates=dates, order=order)
     elif {text.lower() for text in sample} <= {"true", "false"}:
-        truth = pc.utf8_capitalize(present)
-        if set(truth.unique().to_pylist()) <= {"True", "False", None}:
-            return Column(name, cells, truth if truth.null_count else flags(pc.equal(truth, "True")))
+        truth = pc.utf8_upper(present)
+        if set(truth.unique().to_pylist()) <= {"TRUE", "FALSE", None}:
+            return Column(name, cells, truth if truth.null_count else flags(pc.equal(truth, "TRUE")))
     return _text(name, cells)
 
 
@@ -132,7 +132,7 @@ def _text(name: str, cells: Cells) -> Column:
     column = Column(name, cells, _blank(cells, MISSING))
     if column.values.null_count > cells.null_count and pc.any(pc.equal(cells, "NA")).as_py():
         levels = column.values.unique().drop_null()
-        if len(levels) > 1 and matches(levels, "[A-Z]{2}").all():  # North America or Namibia
+        if len(levels) and matches(levels, "[A-Z]{2}").all():  # North America or Namibia
             column.values = _blank(cells, MISSING - {"NA"})
             column.notes.append(
                 Note(f'"NA" in {name} was read as a code like the others.', {"missing": ("NA",)})
@@ -153,6 +153,11 @@ def _settle_numbers(column: Column, decimal: Mark | None, reading: Reading) -> N
     if unit:
         text = f'{column.name} was read as numbers without their "{unit}", and not rescaled.'
         column.notes.append(Note(text, {"text": (*reading.text, column.name)}))
+    if (
+        cells.null_count > column.cells.null_count
+        and matches(column.cells.filter(cells.is_null()), "(?i)none").any()
+    ):
+        column.notes.append(Note(f'"None" in {column.name} was read as missing. If it means zero, write 0.'))
     if reading.missing:  # -99 also stands for -99.0
         codes = pa.chunked_array([[code.replace(".", mark) for code in reading.missing]])
         values[np.isin(values, parse_numbers(codes, mark)[0])] = np.nan
@@ -175,9 +180,13 @@ def _assume_mark(column: Column, decimal: Mark | None, reading: Reading) -> Mark
     example = column.cells[doubtful[0]].as_py()
     seen: Mark = "," if "," in example else "."
     other: Mark = "." if seen == "," else ","
-    if decimal is None and (
-        reading.separator == ";" or (seen == "," and reading.separator not in (",", None))
-    ):
+    # A point is taken for decimals, unless 950 beside 1.200 suggests thousands.
+    is_suspect = (
+        reading.separator == ";"
+        or seen == ","
+        or matches(column.cells, "[^0-9.,]*[1-9][0-9]{2}[^0-9.,]*").any()
+    )
+    if decimal is None and is_suspect and reading.separator not in (",", None):
         small, large = example.replace(",", "."), example.replace(seen, "")
         raise Ambiguous(
             f'"{example}" in row {doubtful[0] + 1:,} of {column.name} could be {small} (decimals) or '

@@ -37,6 +37,8 @@ SPELLINGS = [
         rf"{MONTH}[-/ ]{DAY},?[-/ ]{YEAR}",
         rf"{MONTH}[- ](?P<year>\d{{4}})",
         rf"{MONTH}-(?P<year>\d\d)",
+        r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])",
+        r"q(?P<quarter>[1-4])[-/ ]?(?P<year>\d{4})",
         r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
     )
@@ -46,6 +48,12 @@ _COMPILED = [re.compile(spelling) for spelling in SPELLINGS]
 
 def is_date(text: str) -> bool:
     return any(spelling.match(text) for spelling in _COMPILED)
+
+
+def are_seasons(texts: list[str]) -> bool:
+    """2000-01, 2001-02 and so on span two years each; they are not January and February."""
+    spans = [re.fullmatch(r"(\d{4})-(\d\d)", text) for text in set(texts)]
+    return len(spans) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans)
 
 
 def parse_dates(cells: Cells) -> dict[Order, np.ndarray]:
@@ -97,6 +105,8 @@ def _assemble(parts: pa.StructArray, day: str, month: str) -> np.ndarray:
 
     years, months, days = number("year"), number("month", month), number("day", day, default=1)
     years = years + np.select([years < 69, years < 100], [2000, 1900])  # the POSIX pivot
+    if "quarter" in groups:
+        months = 3 * number("quarter") - 2
     if "name" in groups:
         short = pc.utf8_lower(pc.utf8_slice_codeunits(parts.field("name"), 0, 3))
         months = pc.index_in(short, pa.array(MONTHS)).to_numpy() + 1

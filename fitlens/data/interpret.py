@@ -1,12 +1,14 @@
 """A grid of cells to a table: the steps that text files and sheets share."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from fitlens.data.convert import convert
-from fitlens.data.grid import Cells, Grid, check_size, flags, quote, unique_names
+from fitlens.data.grid import Cells, Grid, check_size, flags, matches, quote, unique_names
 from fitlens.data.layout import Layout, find_layout
 from fitlens.data.table import SPACES, Note, Reading, Table
 from fitlens.data.totals import find_totals
@@ -24,7 +26,7 @@ def interpret(grid: Grid, reading: Reading, notes: list[Note], name: str) -> Tab
         rows = np.delete(rows, totals)
         data, used, cell_notes = convert(_name_columns(headers, grid.take(rows), layout), reading)
     check_size(name, *data.shape)
-    notes += _check_widths(grid, rows, reading, name)
+    notes += _check_widths(grid, rows, reading, name) + _swallowed_lines(data, reading)
     return Table(data, used, notes=(*notes, *total_notes, *cell_notes))
 
 
@@ -77,6 +79,17 @@ def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> 
             "wrong columns. If numbers hold commas, put quotes around them."
         )
         notes.append(Note(text))
+    if (
+        usual == named + 1 == widths.min()
+        and _is_empty(grid.cells[named].take(rows))
+        and _could_name_rows(grid.cells[0].take(rows))
+    ):
+        notes.append(
+            Note(
+                "Every line but the header ends in a separator, which was ignored. If the lines instead start with "
+                "row names, as R writes them, every name is over the wrong column: add one at the start of the header."
+            )
+        )
     short = rows[widths < min(usual, named)]
     if not len(short):
         return notes
@@ -91,3 +104,23 @@ def _check_widths(grid: Grid, rows: np.ndarray, reading: Reading, name: str) -> 
         else f"Line {short[0] + 1:,} and {len(short) - 1:,} more have"
     )
     return [*notes, Note(f"{where} too few cells, so the last ones were read as missing.")]
+
+
+def _could_name_rows(cells: Cells) -> bool:
+    return len(cells.unique()) == len(cells) and not matches(cells, "-?[0-9]*[.,][0-9]+").all()
+
+
+def _swallowed_lines(data: pd.DataFrame, reading: Reading) -> list[Note]:
+    """Two stray quotation marks in a column make one cell of the lines between them."""
+    for name, column in data.items() if reading.separator not in (None, *SPACES) else ():
+        if column.dtype == "str":
+            long = column[column.str.contains("\n", regex=False)]
+            breaks, marks = long.str.count("\n"), long.str.count(re.escape(str(reading.separator)))
+            for row in long.index[(marks == breaks * (data.shape[1] - 1)) & (marks > 0)][:1]:
+                return [
+                    Note(
+                        f"Row {row:,} of {name} holds what look like {breaks[row] + 1:,} lines of data, which were "
+                        "read as one cell. If a stray quotation mark starts it, remove that."
+                    )
+                ]
+    return []

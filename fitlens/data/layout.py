@@ -18,7 +18,7 @@ Row = list[str]
 UNITS = re.compile(
     rf"({SIGN})? ?(['’]?000s?|bn|[mk])|"
     r"(?i:(kilo|centi|milli)?(met(re|er)|gram|lit(re|er))s?|[mb]illions?|thousands?)|"
-    rf"[(\[].*[)\]]|{SIGN}|{UNIT}|[shdtlLKNVWJ]|[kMG]?(Pa|Wh?|Hz|J)|[^\d\s]{{1,5}}/\S{{1,6}}|.*[a-zA-Z]-[123]"
+    rf"[(\[{{].*[)\]}}]|{SIGN}|{UNIT}|[shdtlLKNVWJ]|[kMG]?(Pa|Wh?|Hz|J)|[^\d\s]{{1,5}}/\S{{1,6}}|.*[a-zA-Z]-[123]"
     r"|(?i:units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|secs?|seconds|minutes|miles|mph|feet|inches|in"
     r"|percent|pct|count|points|dollars|euros?|pp[mb]|integer|numeric)|[-:+=]{3,}"
 )
@@ -106,8 +106,11 @@ def find_layout(grid: Grid, reading: Reading, name: str) -> Layout:
     if not len(rows):
         raise InputError(f"{name} has a header but no rows of data. Export it again with its data.")
 
-    first = grid.peek(rows[:1])[0]
-    if header_row and len(rows) > 1 and "units" not in reading.keep and _is_second_header(first, pattern):
+    for first in (
+        grid.peek(rows[:2]) if header_row and "units" not in reading.keep else ()
+    ):  # surveys have two
+        if len(rows) < 2 or not _is_second_header(first, pattern):
+            break
         text = f"Line {rows[0] + 1:,} was set aside as a row of units: {quote(first)}."
         notes.append(Note(text, {"keep": (*reading.keep, "units")}))
         rows = rows[1:]
@@ -146,6 +149,8 @@ def _find_start(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> tup
     above = [i for i in above if i - 1 not in above or after_gap[i] or not pattern.is_units(head[i])]
     if above:
         return max(above, key=fullness), True
+    if _is_numbered_header(head[first:], pattern):
+        return first, True
     first = min(first, max(top, _skip_titles(head, pattern)))
     return first, bool(pattern.words(head[first])) or _is_numbered_header(head[first:], pattern)
 
@@ -163,6 +168,7 @@ def _skip_details(head: list[Row], after_gap: np.ndarray, pattern: Pattern) -> i
         has_header = not pattern.values(block[0]) and not block[0][0].endswith(":")
         is_table = has_header and len(block) > 1 and all(map(pattern.is_data, block[1:]))
         is_header = len(pattern.words(row)) == len(pattern.measured) > 0 and not pattern.is_units(row)
+        is_header = is_header or (pattern.is_data(row) and _is_numbered_header(head[index:], pattern))
         if is_header and not is_table and all(_filled(line) <= 2 for line in block):
             return int(index)
     return 0
@@ -178,7 +184,8 @@ def _is_numbered_header(rows: list[Row], pattern: Pattern) -> bool:
         return False
     numbers = list(map(int, names))
     if all(1800 <= number <= 2100 for number in numbers):
-        return not any(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in below)
+        is_run = len(numbers) > 2 and set(np.diff(numbers)) == {1}
+        return is_run or not any(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in below)
     counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
     over_fractions = all(any(re.search("[.,]", row[at]) for row in rows[1:]) for at in pattern.measured)
     return counts_up and (len(numbers) > 3 or over_fractions or not rows[0][0])

@@ -17,6 +17,7 @@ GAP = "[ \u00a0\u202f\u2009]"
 MINUS = "[-\u2212\u2013]"
 SIGN = "[%‰$€£¥₩₹₽₺₪฿¢]|[A-Z]{1,2}[$]|USD|EUR|GBP|CHF|JPY|KRW"
 UNIT = "[kmcµμn]?[gm][23²³]?|[mµμ][lLs]|°[CF]?|℃|lbs?|oz|ft|min|원"
+RESCALING = "M|(?i:k|mn|mio|b|bn|mrd|tsd|thousand|[mb]illion|dr|cr)"  # these change a number's size or sign
 EXPONENT = "(?:[eE][-+]?[0-9]+)?"
 INFINITY = "[-+]?(?i:inf|infinity)"
 
@@ -82,6 +83,8 @@ def parse_numbers(cells: Cells, mark: Mark) -> tuple[np.ndarray, str]:
     coded = cells.filter(rest).combine_chunks().dictionary_encode()
     numbers, units = _parse_dressed(coded.dictionary, mark)
     values[rest] = numbers[coded.indices]
+    if not (np.abs(values) > 6).any():  # a school grade, not a ledger's minus
+        values[matches(cells, "[1-6]-")] = np.nan
     units = units.take(coded.indices)
     marked = units.filter(pc.not_equal(units, "")).value_counts()
     if not len(marked):
@@ -90,6 +93,8 @@ def parse_numbers(cells: Cells, mark: Mark) -> tuple[np.ndarray, str]:
     unit = commonest["values"]
     if not re.fullmatch(SIGN, unit) and commonest["counts"] <= np.isfinite(values).sum() / 2:
         unit = ""  # one "3 kg" among bare numbers may be on another scale
+    if re.fullmatch(RESCALING, unit) and commonest["counts"] < np.count_nonzero(np.abs(values) > 0):
+        unit = ""
     foreign = flags(pc.invert(pc.is_in(units, pa.array(["", unit]))))
     values[np.flatnonzero(rest)[foreign]] = np.nan
     if unit == "%":

@@ -12,7 +12,8 @@ from fitlens.data.table import Note, Reading
 from fitlens.words import listing
 
 TOTAL = (
-    "(?:grand |sub ?)?totals?|sum|summe|gesamt|somme|totale|totaal|итого|всего|합계|총계|소계|계|合計|合计"
+    "(?:grand |sub ?)?totals?|suma?|(?:gesamt|zwischen)?summe|(?:ins)?gesamt(?:ergebnis)?|somme|totale|(?:eind)?totaal"
+    "|razem|toplam|итого?|всего|총?합계|총계|소계|계|[合總総小]計|[合总小]计"
 )
 MEAN = "mean|average|avg|mittelwert|moyenne|promedio|평균"
 STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
@@ -21,6 +22,7 @@ STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
     "median": np.median,
     r"min(?:imum|\.)?": np.min,
     r"max(?:imum|\.)?": np.max,
+    "range": np.ptp,
     "n|count": len,
     r"s\.?d\.?|std?\.? ?(?:dev\.?)?|standard deviation": lambda values: values.std(ddof=1),
     r"s\.?e\.?m?|standard error": lambda values: values.std(ddof=1) / len(values) ** 0.5,
@@ -28,6 +30,8 @@ STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
 }
 LABEL = re.compile(f"{TOTAL}|{MEAN}", re.IGNORECASE)
 HINT = re.compile(rf"\b(?:{TOTAL}|all|overall)\b", re.IGNORECASE)
+AVERAGED = re.compile(rf"\b(?:{MEAN})\b", re.IGNORECASE)
+OPENING = re.compile(rf"(?:{TOTAL}|{MEAN})\b.{{,20}}", re.IGNORECASE)
 DEPTH = len(STATISTICS)  # summary rows that may be stacked
 
 
@@ -49,8 +53,10 @@ def find_totals(
         text = f"Line {lines} was" if len(found) == 1 else f"Lines {lines} were"
         text += f" set aside as totals: {quote(grid.peek(rows[found[:1]])[0])}."
         notes.append(Note(text, {"keep": (*reading.keep, "totals")}))
-    for at in np.setdiff1d([*named[-DEPTH:], len(rows) - 1], found):
-        if label := next(filter(_is_label, grid.peek(rows[at : at + 1])[0]), None):
+    for at in np.setdiff1d([*named[-DEPTH:], *range(len(rows))[-DEPTH:]], found):
+        cells = grid.peek(rows[at : at + 1])[0]
+        is_last = at == len(rows) - 1 and OPENING.fullmatch(cells[0])
+        if label := cells[0] if is_last else next(filter(_is_label, cells), None):
             row = at + 1 - np.searchsorted(found, at)
             text = f'Row {row:,} is called "{label}" but does not match the rows above, so it was kept.'
             return found, [*notes, Note(text + " Exclude any row that is a summary.")]
@@ -105,6 +111,9 @@ def count_totals(data: pd.DataFrame, tail: list[list[str]]) -> int:
                 return count
         elif count == 1 and _is_total(_errors(data, end, end, np.sum), end, stack[0]):
             return 1
+        elif count == 1 and end >= 3 and any(map(AVERAGED.search, stack[0])):  # as in "Class average"
+            errors = _errors(data, end, end, np.mean)
+            return int(np.count_nonzero(errors <= 0.002) > len(errors) / 2)
     return 0
 
 
@@ -127,8 +136,8 @@ def _errors(data: pd.DataFrame, end: int, row: int, statistic: Callable[[np.ndar
 def _is_total(errors: np.ndarray, above: int, cells: list[str]) -> bool:
     """Without a plain label, the arithmetic must be beyond chance."""
     exact = int((errors <= 1e-6).sum())
-    if any(map(HINT.search, cells)):
-        return above >= 3 and exact > len(errors) / 2
-    if cells[0] == "" and above >= 3 and len(errors):
-        return exact == len(errors) or (len(errors) > 1 and bool((errors <= 0.01).all()))
+    is_hinted = any(map(HINT.search, cells))
+    if (is_hinted or cells[0] == "") and above >= 3 and len(errors):
+        is_rounded = (is_hinted or len(errors) > 1) and bool((errors <= 0.01).all())
+        return exact >= len(errors) / 4 or is_rounded  # the other columns may hold rates
     return above >= (3 if "" in cells else 5) and exact >= 2 and exact > len(errors) / 2

@@ -84,14 +84,12 @@ def _to_series(values: pa.ChunkedArray) -> pd.Series:
     if types.is_dictionary(kind):
         levels = values.to_pandas()
         return levels.cat.rename_categories(str).cat.as_unordered()
-    if types.is_timestamp(kind) and kind.tz:
-        values = pc.local_timestamp(values)
     if types.is_timestamp(kind) or types.is_date(kind):
         return values.cast(pa.timestamp("us"), safe=False).to_pandas()
     if types.is_duration(kind):
         return values.to_pandas().dt.total_seconds()
     if types.is_boolean(kind):
-        return (pc.if_else(values, "True", "False") if values.null_count else values).to_pandas()
+        return (pc.if_else(values, "TRUE", "FALSE") if values.null_count else values).to_pandas()
     if types.is_integer(kind):
         with suppress(pa.ArrowInvalid):  # the largest unsigned values fit only a float
             return values.cast(pa.int64()).to_pandas()

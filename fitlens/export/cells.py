@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fitlens.data.columns import as_numbers, as_texts, kind
+from fitlens.data.columns import as_dates, as_numbers, as_texts, kind
 from fitlens.jobs import side_by_side
 
 PART = 200_000  # cells that one thread writes at a time
@@ -26,8 +26,8 @@ def fresh(name: str, taken: Iterable[str]) -> str:
 def plain(values: pd.Series) -> pa.Array:
     """The column as numbers, dates or text, null where missing. Durations count days, as in a model."""
     if kind(values) == "date":
-        local = values.dt.tz_localize(None)
-        known, stamps = local.dropna(), pa.array(local.to_numpy(), from_pandas=True)
+        dates = as_dates(values)
+        known, stamps = dates.dropna(), pa.array(dates.to_numpy(), from_pandas=True)
         if (known == known.dt.normalize()).all():
             return stamps.cast(pa.date32())
         return stamps.cast(pa.timestamp("s")) if (known == known.dt.floor("s")).all() else stamps

@@ -84,6 +84,14 @@ def test_same_as_the_clean_file(load, content):
         CLEAN + "All people,5.25,1258\n",
         CLEAN + "계,5.25,1258\n",
         CLEAN + ",5.3,1260\n",
+        *(
+            f"{CLEAN}{name},1.3,1258\n"
+            for name in ("Total sales", "Total général", "Insgesamt", "총합계", "")
+        ),
+        CLEAN + "Total (all regions),5.3,1260\n",
+        CLEAN + "Class average,1.31,314.5\n",
+        CLEAN + "Mean,1.31,314.5\nRange,7.5,1190\n",
+        CLEAN.replace("y\n", "y\nYour name?,How far?,How many?\n{id: 1},{id: 2},{id: 3}\n", 1),
         CLEAN + "Total,5.25,1258\nn,4,4\n",
         CLEAN + "\nMean,1.31,314.5\nSD,3.15,590.4\nMedian,1.875,24\nMin,-3,10\nMax,4.5,1200\n",
         CLEAN.replace("Cy", "Subtotal,3.75,41\nCy") + "Subtotal,1.5,1217\nTotal,5.25,1258\n",
@@ -105,6 +113,7 @@ def test_what_is_set_aside_is_told_and_can_come_back(load, content):
         "Mission: Impossible,,",
         "Total Recall,2,7",
         "All,3,99",
+        "Average Joe,1.31,7",
         "Total,2,7",
         "Max,4.5,1200",
         "N,4,4",
@@ -137,6 +146,14 @@ def test_a_real_first_row_stays(load, row):
         (",x\nAnn,1\nBob,3\n", ["row", "x"], 2),
         ('"x" "y"\n"1" 3 4.5\n"2" 5 1\n', ["row", "x", "y"], 2),
         ("country,2019,2020\nPeru,3,4\nChad,5,7\n", ["country", "2019", "2020"], 2),
+        *(
+            (
+                f"Source,Bank\n{gap}Updated,2024-06-28\n\nland,2019,2020,2021\nA,3,4,1987\nB,5,7,2\nC,1,2,8\n",
+                ["land", "2019", "2020", "2021"],
+                3,
+            )
+            for gap in ("", "\n")
+        ),
         ("3,4.5\n5,6.5\n2,1\n", ["column_1", "column_2"], 3),
         ("height\n1,5\n2,25\n", ["height"], 2),
         ("first name\nAnn Lee\nBob Ray\n", ["first name"], 2),
@@ -196,6 +213,31 @@ def test_unquoted_commas_on_every_line_are_told(load, content):
     assert "The header has 2 cells" in load(content).notes[0].text
 
 
+@pytest.mark.parametrize(
+    ("content", "told"),
+    [
+        ('"y","x","notes"\n"1",21,2.6,\n"2",23,2.9,\n', "row names, as R writes them"),
+        (CLEAN.replace("Ann", '"Ann').replace("Cy", '"Cy'), "3 lines of data"),
+        (CLEAN.replace("31", "None"), '"None" in y'),
+        (CLEAN + "Total sales,2,7\n", 'called "Total sales"'),
+        ("id,y\n1,2\n2,4\n3,9\n4,5\nMean,5\nSkew,1\n", 'called "Mean"'),
+    ],
+)
+def test_what_may_have_been_misread_is_told(load, content, told):
+    assert any(told in note.text for note in load(content).notes)
+
+
+def test_points_beside_hundreds_may_be_thousands(column):
+    with pytest.raises(Ambiguous, match="row 2 of v"):
+        column(950, "1.200", 870)
+    assert list(column(9, "1.205", 8)[0]) == [9, 1.205, 8]
+
+
+@pytest.mark.parametrize("cell", ["2024 Q2", "2024-Q2", "2024q2", "Q2 2024"])
+def test_a_quarter_is_its_first_day(column, cell):
+    assert column(cell, cell)[0][1] == pd.Timestamp("2024-04-01")
+
+
 @pytest.mark.parametrize("separator", ["tab", r"\t"])
 def test_a_tab_can_be_named(load, separator):
     assert_frame_equal(load(CLEAN.replace(",", "\t"), separator=separator).data, EXPECTED)
@@ -224,6 +266,18 @@ def test_missing_values(column):
         (["9007199254740993", "1"], [9007199254740993, 1]),
         (["inf", "-Inf", "1"], [np.inf, -np.inf, 1.0]),
         (["TRUE", "false"], [True, False]),
+        (["TRUE", "", "false"], ["TRUE", None, "FALSE"]),
+        *(
+            (cells, cells)
+            for cells in (
+                ["900", "4.2 K", "5 K"],
+                ["10.5", "3.5 DR", "7.5 DR"],
+                ["1", "1-", "2", "2-"],
+                ["2000-01", "2001-02"],
+                ["EU", "NA"],
+            )
+        ),
+        (["4.2 K", "0", "5 K"], [4.2, 0, 5]),
         (["12%", "3.5 %"], [12.0, 3.5]),
         (["1.234,5 €", "-2,5 €"], [1234.5, -2.5]),
         (["5 kg", "7 kg"], [5, 7]),

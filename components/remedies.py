@@ -20,6 +20,7 @@ from fitlens.inference.remedies import TRANSFORMS, refitted, transformed, with_p
 from fitlens.inference.robust import METHODS
 from fitlens.model.correlation import AR1
 from fitlens.model.formula import parse_formula
+from fitlens.model.order import can_order
 from fitlens.model.syntax import quote
 from fitlens.model.variables import Factor
 from fitlens.plots.model import best_power, robust_fit
@@ -96,7 +97,12 @@ def transform(page: Page) -> h.Node:
 
 
 def order_menu(page: Page) -> h.Element:
-    columns = {"": "As in the file"} | {name: name for name in page.scene.fit.data.columns}
+    usable = (
+        str(name)
+        for name, values in page.scene.fit.data.items()
+        if can_order(values) or name == page.analysis.order
+    )
+    columns = {"": "As in the file"} | {name: name for name in usable}
     return labelled(setting("order"), "Order of the rows", columns, page.analysis.order or "")
 
 

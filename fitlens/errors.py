@@ -1,6 +1,7 @@
 """The one exception that bad input raises."""
 
 from collections.abc import Hashable, Iterable
+from numbers import Real
 from typing import Any
 
 
@@ -29,3 +30,14 @@ class ReadWarning(UserWarning):
 
 class Gone(InputError):
     """An upload has been deleted from the store."""
+
+
+def check_level(level: float, name: str = "confidence", usual: float = 0.95) -> None:
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise InputError(
+            f"The {name} level must be a number between 0 and 1, such as {usual}, not {level!r}."
+        )
+
+
+def check_alpha(alpha: float) -> None:
+    check_level(alpha, "significance", 0.05)

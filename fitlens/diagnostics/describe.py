@@ -31,7 +31,7 @@ def correlations(fit: Fit, columns: Sequence[str] | None = None) -> pd.DataFrame
 
 def frequencies(fit: Fit, column: str) -> pd.Series:
     """The rows at each level, the commonest first. R: table()."""
-    codes, levels = as_levels(fit.data[column][fit.used])
+    codes, levels = as_levels(fit.data[find(column, fit.data.columns, "column")][fit.used])
     sizes = pd.Series(np.bincount(codes + 1, minlength=len(levels) + 1)[1:], levels)
     return sizes[sizes > 0].sort_values(ascending=False, kind="stable")
 
@@ -39,7 +39,10 @@ def frequencies(fit: Fit, column: str) -> pd.Series:
 def _named(fit: Fit, columns: Sequence[str] | None) -> list[str]:
     if columns is None:
         return [name for name in fit.data.columns if kind(fit.data[name]) == "number"]
-    names = [find(name, fit.data.columns, "column") for name in columns]
+    names = [
+        find(name, fit.data.columns, "column")
+        for name in ([columns] if isinstance(columns, str) else columns)
+    ]
     for name in names:
         if kind(fit.data[name]) == "category" and not pd.api.types.is_bool_dtype(fit.data[name]):
             raise InputError(f"{name} holds categories, where numbers are needed.")

@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from fitlens.diagnostics.hunt import Hunt
-from fitlens.diagnostics.removal import check_alpha, path
+from fitlens.diagnostics.removal import path
 from fitlens.diagnostics.subsets import ZERO, Target
-from fitlens.errors import InputError
+from fitlens.errors import InputError, check_alpha
 from fitlens.model.core import one_thread
 from fitlens.model.fit import Fit
 from fitlens.model.syntax import Node

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from fitlens.diagnostics.refits import affordable, exact
-from fitlens.errors import InputError
+from fitlens.errors import InputError, check_alpha
 from fitlens.model.core import factorize, one_thread, solve, triangle
 from fitlens.model.fit import Fit, row_mask
 
@@ -188,11 +188,6 @@ def t_range(start: Removals, most: int) -> tuple[np.ndarray, np.ndarray]:
         narrow, wide = np.sqrt(np.maximum(1 - ee / room, 0) / df), np.sqrt((1 + aa / room) / df)
         low, high = low / np.where(low > 0, wide, narrow), high / np.where(high > 0, narrow, wide)
     return np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
-
-
-def check_alpha(alpha: float) -> None:
-    if not (isinstance(alpha, int | float | np.floating) and 0 < alpha < 1):
-        raise InputError("The significance level must be a number between 0 and 1, such as 0.05.")
 
 
 def path(fit: Fit, coefficient: str, rows: Iterable[Hashable], *, alpha: float = 0.05) -> pd.DataFrame:

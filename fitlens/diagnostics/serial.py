@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fitlens.data.columns import as_levels, as_numbers, kind
 from fitlens.errors import InputError
 from fitlens.model.fit import Fit
+from fitlens.model.order import ranks
 from fitlens.words import count, find, listing
 
 EXACT_ROWS, EXACT_WORK = 1000, 2e6  # the exact Durbin-Watson p-value costs rows x coefficients^2
@@ -29,8 +29,7 @@ def sequence(fit: Fit, order: str | None) -> np.ndarray:
             "Choose another column, or exclude those rows.",
             rows,
         )
-    keys = as_levels(values)[0] if kind(values) == "category" else as_numbers(values)
-    return positions[np.argsort(keys[positions], kind="stable")]
+    return positions[np.argsort(ranks(values)[positions], kind="stable")]
 
 
 def autocorrelations(fit: Fit, order: str | None = None) -> pd.Series:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,6 +16,7 @@ from fitlens.inference.coefficients import ERRORS, coefficients
 from fitlens.model.correlation import Autoregression
 from fitlens.model.design import Design
 from fitlens.model.fit import Fit
+from fitlens.model.order import ranks
 from fitlens.model.syntax import Node
 from fitlens.model.variables import FACTORS, Evaluator, Factor
 from fitlens.words import count, find, listing
@@ -151,7 +151,7 @@ def recipe(fit: Fit, reasons: Mapping[Any, str], errors: str, level: float) -> R
         table[step], kinds[step] = numbers(times), "number"
     if errors == "newey_west":
         place, order = fresh("place", table), design.structure.order
-        keys = pd.factorize(fit.data[order], sort=True)[0] if order else np.arange(len(index))
+        keys = ranks(fit.data[order]) if order else np.arange(len(index))
         table[place], kinds[place] = pa.array(keys.argsort(kind="stable").argsort() + 1), "number"
 
     numbered = index.dtype.kind in "iu" and index.is_unique

@@ -38,9 +38,12 @@ def report(
         css_variables() + STYLE + Path(__file__).with_name("report.css").read_text("utf-8"),
     )
     counts = [
-        f"{len(rows):,} {reason}"
-        for reason, rows in {"excluded": fit.excluded, **fit.left_out}.items()
-        if rows
+        f"{rows.sum():,} {reason}"
+        for reason, rows in {
+            "excluded": fit.is_excluded,
+            **{why: rows & ~fit.is_excluded for why, rows in fit.design.left_out.items()},
+        }.items()
+        if rows.any()
     ]
     tables = {key: scene.coefficients(each) for key, each in (("all", scene.ghost), ("now", fit)) if each}
     body: list[h.Node] = [

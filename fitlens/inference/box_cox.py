@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fitlens.errors import InputError
-from fitlens.inference.coefficients import check_level
+from fitlens.errors import InputError, check_level
 from fitlens.inference.roots import zero
 from fitlens.model.fit import Fit
 from fitlens.words import count, listing

@@ -4,17 +4,13 @@ import numpy as np
 import pandas as pd
 
 from fitlens.diagnostics.serial import sequence
-from fitlens.errors import InputError
+from fitlens.errors import InputError, check_level
 from fitlens.model.design import INTERCEPT
 from fitlens.model.fit import Fit, coefficient_table
+from fitlens.model.order import ranks
 from fitlens.words import find
 
 ERRORS = {"classical": "Classical", "hc3": "HC3", "newey_west": "Newey-West"}
-
-
-def check_level(level: float) -> None:
-    if not (isinstance(level, int | float) and 0 < level < 1):
-        raise InputError(f"The confidence level must lie between 0 and 1, such as 0.95, not {level!r}.")
 
 
 def covariance_root(fit: Fit, errors: str = "classical", lags: int | None = None) -> np.ndarray:
@@ -49,13 +45,11 @@ def usual_lags(fit: Fit) -> int:
 
 def _window_sums(scores: np.ndarray, fit: Fit, lags: int) -> np.ndarray:
     """Bartlett's weights are the overlaps of windows of lags + 1 rows, so sums over windows give them."""
-    if not 0 <= lags < fit.n:
-        raise InputError(f"The number of lags must be from 0 to {fit.n - 1}.")
+    if not (isinstance(lags, int | np.integer) and 0 <= lags < fit.n):
+        raise InputError(f"The number of lags must be a whole number from 0 to {fit.n - 1}.")
     if fit.design.structure.order:
         sequence(fit, fit.design.structure.order)  # refuses rows that have no place in the order
-        scores = scores[
-            :, np.argsort(pd.factorize(fit.data[fit.design.structure.order], sort=True)[0], kind="stable")
-        ]
+        scores = scores[:, np.argsort(ranks(fit.data[fit.design.structure.order]), kind="stable")]
     totals = np.pad(scores, ((0, 0), (lags + 1, lags))).cumsum(axis=1)
     return (totals[:, lags + 1 :] - totals[:, : -lags - 1]) / np.sqrt(lags + 1)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fitlens.data.columns import kind
-from fitlens.errors import InputError
+from fitlens.errors import InputError, check_alpha
 from fitlens.inference.anova import f_test
 from fitlens.model.fit import Fit, on_same_rows
 from fitlens.model.formula import term_text, write_formula
@@ -107,6 +107,7 @@ class Candidate:
 
 def candidate(fit: Fit, term: str, alpha: float = 0.05) -> Candidate:
     """`term` is written as in a formula. A move of more than one standard error counts as a large one."""
+    check_alpha(alpha)
     before, after = on_same_rows(fit, f"{fit.formula} + {term}")
     df, gain = before.df_residual - after.df_residual, before.solution.rss - after.solution.rss
     if not set(map(frozenset, before.formula.terms)) <= set(map(frozenset, after.formula.terms)) or (

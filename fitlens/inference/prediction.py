@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import special
 
 from fitlens.data.columns import EPOCH, as_numbers, kind
-from fitlens.errors import InputError
-from fitlens.inference.coefficients import check_level, covariance_root, effects_root
+from fitlens.errors import InputError, check_level
+from fitlens.inference.coefficients import covariance_root, effects_root
 from fitlens.inference.roots import zero
 from fitlens.model.design import encode
 from fitlens.model.fit import Fit
@@ -42,8 +42,7 @@ def predict(
     or "newey_west" `errors`, the mean's variance is robust; that of one observation about it is still s^2 / weight.
     """
     check_level(level)
-    if not isinstance(new, pd.DataFrame):
-        new = pd.DataFrame(dict(new), None if any(np.ndim(value) for value in new.values()) else [0])
+    new = _as_table(new)
     design, rows = fit.design, _conform(fit, new)
     x = encode(design, rows)
     centre = _centre(fit, x)
@@ -77,6 +76,17 @@ def predict(
     return pd.DataFrame(table, new.index).assign(
         warning=pd.Series(text, new.index, "str").str.removeprefix("; ")
     )
+
+
+def _as_table(new: Any) -> pd.DataFrame:
+    """A data frame, its columns, a list of rows, or one row."""
+    try:
+        is_one_row = isinstance(new, Mapping | pd.Series) and not any(
+            np.ndim(cell) for _, cell in new.items()
+        )
+        return pd.DataFrame([new] if is_one_row else new)
+    except (TypeError, ValueError):
+        raise InputError("Give the new rows as a data frame, or as named columns of one length.") from None
 
 
 def _centre(fit: Fit, x: np.ndarray) -> np.ndarray:

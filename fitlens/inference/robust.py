@@ -8,7 +8,7 @@ import pandas as pd
 
 from fitlens.diagnostics.masking import SAMPLE, TUNING, resistant, s_estimate
 from fitlens.diagnostics.subfit import sample, subfit, weighted_matrix
-from fitlens.errors import InputError
+from fitlens.errors import InputError, check_level
 from fitlens.model.core import factorize, solve
 from fitlens.model.fit import Fit, coefficient_table
 from fitlens.words import find
@@ -31,6 +31,8 @@ def robust(fit: Fit, method: str = "huber", level: float = 0.95) -> Robust:
     an S-estimate, and resists outliers in the predictors too.
     """
     from statsmodels.robust import norms
+
+    check_level(level)
 
     def s_scale(e: np.ndarray, scale: float) -> float:
         loss = 1 - (1 - np.minimum(np.abs(e) / (TUNING * scale), 1) ** 2) ** 3

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fitlens.errors import InputError
+from fitlens.errors import InputError, check_alpha
 from fitlens.inference.anova import f_test, submodel, toggled
 from fitlens.model.fit import Fit, on_same_rows
 from fitlens.model.formula import Formula, Term, term_name
@@ -40,18 +40,28 @@ def selection_steps(
     fit: Fit, direction: str, criterion: str, scope: str | None, alpha: float
 ) -> Iterator[dict[str, object]]:
     direction, criterion = find(direction, DIRECTIONS, "direction"), find(criterion, CRITERIA, "criterion")
+    check_alpha(alpha)
     full = on_same_rows(fit, f"{fit.formula} + {scope}")[1] if scope else fit
     terms, n, intercept = full.formula.terms, full.n, full.formula.intercept
     if not full.solution.rss:
         raise InputError("With every term the fit is perfect, so the models cannot be compared.")
-    if not intercept and sum(isinstance(values, Factor) for values in full.design.variables.values()) > 1:
-        raise InputError("With more than one factor, selection needs an intercept.")
     parts = {term: set(term) for term in terms}
     within = {term: {t for t, other in parts.items() if other < own} for term, own in parts.items()}
     around = {term: {t for t, other in parts.items() if other > own} for term, own in parts.items()}
 
-    def score(solved: Solved, which: str) -> float:
-        (rss, rank), penalty = solved, 2 if which == "aic" else math.log(n)
+    recoded = _is_recoded(full)
+
+    def formula(model: Model) -> str:
+        return str(Formula(full.formula.response, tuple(t for t in terms if t in model), intercept))
+
+    def solved(model: Model) -> Solved:
+        if not (recoded and model):
+            return submodel(full, model)
+        refit = on_same_rows(full, formula(model))[1]
+        return refit.solution.rss, len(refit.columns)
+
+    def score(result: Solved, which: str) -> float:
+        (rss, rank), penalty = result, 2 if which == "aic" else math.log(n)
         return (
             getattr(full.summary, which)
             + n * math.log(rss / full.solution.rss)
@@ -59,7 +69,7 @@ def selection_steps(
         )
 
     def p_value(one: Solved, other: Solved) -> float:
-        (loose, small), (tight, large) = sorted([one, other], key=lambda solved: solved[1])
+        (loose, small), (tight, large) = sorted([one, other], key=lambda result: result[1])
         return f_test(loose - tight, large - small, tight, n - large)[1]
 
     def best(model: Model, now: Solved) -> Term | None:
@@ -67,7 +77,11 @@ def selection_steps(
         may_leave = direction != "forward" and (len(model) > 1 or intercept)
         leave = [t for t in terms if may_leave and t in model and not around[t] & model]
         enter = [t for t in terms if direction != "backward" and t not in model and within[t] <= model]
-        after = toggled(full, model, leave + enter)
+        after = (
+            {t: solved(model ^ {t}) for t in leave + enter}
+            if recoded
+            else toggled(full, model, leave + enter)
+        )
         enter = [t for t in enter if after[t][1] > now[1]]
         if idle := [t for t in leave if after[t][1] == now[1]]:  # an aliased term goes first
             return idle[-1]
@@ -85,10 +99,10 @@ def selection_steps(
     model, seen, total = frozenset(start), set[Model](), submodel(full, ())[0]
     change, before = "Start", None
     while model not in seen:
-        rss, rank = now = submodel(full, model)
+        rss, rank = now = solved(model)
         yield {
             "change": change,
-            "formula": str(Formula(full.formula.response, tuple(t for t in terms if t in model), intercept)),
+            "formula": formula(model),
             "aic": score(now, "aic"),
             "bic": score(now, "bic"),
             "adj_r2": 1 - rss / (n - rank) / (total / (n - intercept)),
@@ -98,3 +112,11 @@ def selection_steps(
         seen.add(model)
         if term := best(model, now):
             change, before, model = f"{'−' if term in model else '+'} {term_name(term)}", now, model ^ {term}
+
+
+def _is_recoded(fit: Fit) -> bool:
+    """Whether a factor's columns depend on which other terms stay, so that a submodel needs a design of its own."""
+    terms = {frozenset(term) for term in fit.formula.terms}
+    factors = {node for node, values in fit.design.variables.items() if isinstance(values, Factor)}
+    margins = {term - {node} for term in terms for node in term & factors}
+    return bool(margins - terms - {frozenset()}) or (len(factors) > 1 and not fit.formula.intercept)

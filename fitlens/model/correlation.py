@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from scipy import linalg
 
-from fitlens.data.columns import as_levels, as_numbers, kind
 from fitlens.errors import InputError
 from fitlens.limits import enforce
 from fitlens.model.core import blocks, factorize, solve
 from fitlens.model.design import Design
+from fitlens.model.order import steps
 
 AR1 = {
     "prais-winsten": "Prais-Winsten",
@@ -61,7 +60,7 @@ def autoregression(design: Design, used: np.ndarray, method: str, order: str | N
 
     "one-step" takes the least-squares residuals' lag-one autocorrelation, and stops there.
     """
-    time = _times(design.data, order, design.usable)
+    time = np.arange(len(used)) if order is None else steps(design.data[order])
     rows = np.flatnonzero(used)[np.argsort(time[used])]
     gaps = np.diff(time[rows])
     if not gaps.all():
@@ -85,27 +84,6 @@ def autoregression(design: Design, used: np.ndarray, method: str, order: str | N
     raise InputError(
         "The estimate of the autocorrelation does not settle. Try another method, or differences."
     )
-
-
-def _times(data: pd.DataFrame, order: str | None, usable: np.ndarray) -> np.ndarray:
-    """Each row's step in time. Values on a regular grid, of months too, keep the steps that the table skips."""
-    if order is None:
-        return np.arange(len(data))
-    values = data[order]
-    if kind(values) == "category":
-        return as_levels(values)[0].astype(int)
-    numbers = as_numbers(values)
-    known = np.isfinite(numbers)
-    distinct, ranks = np.unique(numbers[known], return_inverse=True)
-    if kind(values) == "date" and np.diff(distinct).min(initial=np.inf) >= 28:
-        distinct = distinct.astype("datetime64[D]").astype("datetime64[M]").astype(float)
-    steps = (distinct - distinct[0]) / max(np.diff(distinct).min(initial=np.inf), 1e-300)
-    regular = (
-        np.allclose(steps, steps.round(), rtol=0, atol=0.01) and np.median(np.diff(steps, prepend=-1)) < 1.5
-    )
-    times = np.zeros(len(data), int)
-    times[known] = steps.round()[ranks] if regular else ranks
-    return times
 
 
 @dataclass(frozen=True, eq=False)

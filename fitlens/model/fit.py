@@ -227,6 +227,13 @@ def fit(
     structure = structure_for(list(data.columns), weights, ar1, order, covariance)
     if twice := set(data.columns[data.columns.duplicated()]) & {*parsed.columns, *structure.columns}:
         raise InputError(f"More than one column is called {listing(twice)}. Rename them.")
+    if isinstance(covariance, pd.DataFrame) and any(
+        set(axis) == set(data.index) and not axis.equals(data.index) for axis in covariance.axes
+    ):
+        raise InputError(
+            "The covariance matrix lists the rows in another order than the data. "
+            "Give V.loc[data.index, data.index] to match them by label, or V.to_numpy() by position."
+        )
     excluded = row_mask(data, exclude)
     return Fit(prepare(data, parsed, structure, excluded), excluded)
 
@@ -255,6 +262,8 @@ def row_mask(data: pd.DataFrame, rows: Iterable[Hashable]) -> np.ndarray:
         return mask
     if labels.dtype == bool:
         raise InputError("Give the rows' labels, such as data.index[mask], rather than True and False.")
+    if labels.nlevels != data.index.nlevels:
+        raise InputError(f"Name each row by its whole label, such as {data.index[0]!r}.")
     positions = data.index.get_indexer_for(labels)
     if (positions < 0).any():
         unknown = labels[~labels.isin(data.index)]

@@ -106,3 +106,59 @@ def test_variables_are_described_over_the_rows_in_the_fit(duncan):
 def test_a_bad_request_is_explained(duncan, call, arguments, message):
     with pytest.raises(fitlens.InputError, match=message):
         call(fitlens.fit(duncan, "prestige ~ income + education"), *arguments)
+
+
+@pytest.mark.parametrize("direction", ["backward", "forward"])
+@pytest.mark.parametrize("terms", ["x:a + x:b", "a:b + a:c", "0 + a + b + x", "x + a:b + b:c + x:a"])
+def test_each_step_of_a_selection_is_the_model_that_it_names(terms, direction):
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame({name: rng.choice(list("uvw"), 90) for name in "abc"}).assign(x=rng.normal(size=90))
+    data["y"] = 2 + data.x * (1 + (data.b == "v")) + (data.c == "u") + rng.normal(size=90)
+    path = fitlens.select(fitlens.fit(data, f"y ~ {terms}"), direction, "bic")
+    path = path[path.formula != "y ~ 0"]
+    assert list(path.bic) == pytest.approx(
+        [fitlens.fit(data, formula).summary.bic for formula in path.formula]
+    )
+
+
+def test_new_rows_in_any_shape(duncan):
+    fit = fitlens.fit(duncan, "prestige ~ income + type")
+    for new in (duncan.loc[3], duncan.loc[3].to_dict(), [duncan.loc[3].to_dict()]):
+        assert list(fitlens.predict(fit, new).fit) == pytest.approx([fit.rows.fitted[3]])
+
+
+def test_truth_values_with_a_blank_predict_those_without(tmp_path):
+    (tmp_path / "a.csv").write_text("y,b\n1,TRUE\n3,true\n9,\n5,FALSE\n7,FALSE\n")
+    fit = fitlens.fit(fitlens.read(tmp_path / "a.csv"), "y ~ b")
+    assert list(fitlens.predict(fit, {"b": [True, False]}).fit) == pytest.approx([2, 6])
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda fit: fitlens.predict(fit, {"income": [1, 2], "type": ["bc"]}), "one length"),
+        (lambda fit: fitlens.frequencies(fit, "nope"), "no column"),
+        (lambda fit: fitlens.coefficients(fit, errors="newey_west", lags=2.5), "whole number"),
+        (lambda fit: fitlens.robust(fit, level=95), "between 0 and 1"),
+        (lambda fit: fitlens.select(fit, alpha=5), "between 0 and 1"),
+        (lambda fit: fitlens.candidate(fit, "education", alpha=5), "between 0 and 1"),
+        (lambda fit: fitlens.fit(fit.data.assign(z=[[1]] * 45), "prestige ~ z"), "lists"),
+        (
+            lambda fit: fitlens.fit(
+                fit.data.set_index(["type", "occupation"]), "prestige ~ income", exclude=["bc"]
+            ),
+            "whole label",
+        ),
+        (
+            lambda fit: fitlens.fit(
+                fit.data[::-1],
+                "prestige ~ income",
+                covariance=pd.DataFrame(np.eye(45), fit.data.index, fit.data.index),
+            ),
+            "another order",
+        ),
+    ],
+)
+def test_a_bad_argument_is_explained(duncan, call, cause):
+    with pytest.raises(fitlens.InputError, match=cause):
+        call(fitlens.fit(duncan, "prestige ~ income + type"))

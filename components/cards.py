@@ -16,8 +16,11 @@ SLOW_CELLS = 1_000_000  # of the design; from here, even the first step of a job
 Work = Generator[float, None, h.Node]  # yields the share done, and returns what to show
 
 
-def box(title: str, *content: h.Node | Callable[[], h.Node], about: str = "") -> h.Element:
-    """A part of the content may be a function; if that raises InputError, the message takes its place."""
+def box(title: str, *content: h.Node | Callable[[], h.Node], about: str = "", name: str = "") -> h.Element:
+    """A part of the content may be a function; if that raises InputError, the message takes its place.
+
+    With a `name`, a lesson can point at the box as it does at a panel.
+    """
 
     def shown(part: h.Node | Callable[[], h.Node]) -> h.Node:
         try:
@@ -25,7 +28,7 @@ def box(title: str, *content: h.Node | Callable[[], h.Node], about: str = "") ->
         except InputError as error:
             return h.p(".note")[str(error)]
 
-    return h.div(".card")[
+    return h.div(".card", id=f"panel-{name}" if name else None)[
         h.h2[title], h.p(".quiet")[about] if about else None, [shown(part) for part in content]
     ]
 

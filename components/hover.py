@@ -44,5 +44,8 @@ def hover(scene: Scene, plot: Plot, position: int) -> h.Node:
     return h.fragment[
         h.h3[row] if row == f"Row {name}" else h.h3[shorten(name, 60), h.small[row.lower()]],
         h.p[remark] if remark else None,
-        [h.dl[[(h.dt[key], h.dd[value]) for key, value in part.items()]] for part in (values, known)],
+        [
+            h.dl[[(h.dt[shorten(key, 32)], h.dd[value]) for key, value in part.items()]]
+            for part in (values, known)
+        ],
     ]

@@ -98,6 +98,8 @@ def _undo_label(fields: dict[str, Any]) -> str:
         return f"Read {fields['sheet']}"
     if "text" in fields:
         return "Leave as text"
+    if "missing" in fields:
+        return "Treat as missing"
     chosen = (MENUS[name][1].get(value, value) for name, value in fields.items() if name in MENUS)
     return next((f"Read as: {label}" for label in chosen), "Change")
 

@@ -9,6 +9,7 @@ from components import lineup, sandbox
 from components.forms import action, button, icon_button, tabbed
 from components.page import Page, section
 from fitlens import workspace
+from fitlens.analysis import Analysis
 from fitlens.errors import InputError
 from fitlens.teaching.lesson import Lesson, filled, lesson_files, load, staged
 
@@ -66,15 +67,13 @@ def lesson(page: Page) -> h.Node:
     )
     step, last = lesson.steps[k], k + 1 == len(lesson.steps)
     try:
-        asked = workspace.scene(
-            staged(path, lesson, k, False)[0]
-        )  # a question's figures are those it was set with
-        question, text = (
-            filled(step.question, asked),
-            filled(step.explanation if answered else step.task, page.scene if answered else asked),
-        )
+        # Figures are from the fit that the words are about, whatever the student has done since.
+        asked, about = (staged(path, lesson, k, stage)[0] for stage in (False, answered))
+        question = filled(step.question, workspace.scene(asked))
+        text = filled(step.explanation if answered else step.task, workspace.scene(about))
+        strayed = answered and _fit_key(about) != _fit_key(page.analysis)
     except InputError as error:
-        question, text = step.question, str(error)
+        question, text, strayed = step.question, str(error), False
     if answered:
         forward = (
             button("Finish", action("leave"), True)
@@ -87,13 +86,19 @@ def lesson(page: Page) -> h.Node:
         ".lesson" if answered else ".lesson.asking",
         role="region",
         aria_label="Lesson",
-        data_step=f"{name} {k}",
+        data_step=f"{name} {k} {answered}",
         data_panel_name=step.panel,
     )[
         h.div(aria_live="polite")[
             h.small[f"{lesson.title}, step {k + 1} of {len(lesson.steps)}"],
             h.h2[question],
-            h.p(class_={"quiet": not answered})[text],
+            h.p(class_={"quiet": not answered})[
+                text,
+                " ",
+                h.button(".link", _go(name, path, lesson, k, True))["Show this fit again"]
+                if strayed
+                else None,
+            ],
         ],
         h.div(".buttons")[
             button("Back", _go(name, path, lesson, k - (not answered))) if k or answered else None,
@@ -102,3 +107,7 @@ def lesson(page: Page) -> h.Node:
         ],
         h.style[Markup(POINTING.replace("NAME", step.panel))] if step.panel else None,
     ]
+
+
+def _fit_key(analysis: Analysis) -> tuple[str, set[int]]:
+    return workspace.model_key(analysis), set(analysis.excluded_rows)

@@ -154,6 +154,7 @@ def checks(page: Page) -> h.Node:
             lambda: table(fitlens.vif(fit), digits=3),
             about="How many times collinearity multiplies a term's variance. Above 10, or above 3.2 adjusted, is "
             "usually a concern.",
+            name="vif",
         ),
         box(
             "Condition indices",

@@ -118,9 +118,8 @@ def _results(page: Page) -> h.Node:
     robust = (
         page.analysis.errors != "classical"
         and h.p(".quiet")[
-            f"The intervals use {ERRORS[page.analysis.errors]} errors for the fitted value. That for one row "
-            "still takes "
-            "the spread about it from s."
+            f"The fitted value's uncertainty uses {ERRORS[page.analysis.errors]} errors. The interval for one row "
+            "adds s² to that, so it still assumes an even spread."
         ]
     )
     return [

@@ -44,8 +44,8 @@ def brief(page: Page) -> h.Node:
     later = previewed(page)
     ahead = dict(later.coefficients.estimate) if later and bases(later) == bases(scene.fit) else {}
     figures = [
-        h.span(".figure")[
-            h.abbr[shorten(label, 16)],
+        h.span(".figure", style="--least:9ch" if len(label) > 9 else "--least:max-content")[
+            h.abbr(title=label)[shorten(label, 24)],
             h.span(".before")[number(before.estimate[name]), " → "] if name in before.index else None,
             h.b[number(now.estimate[name])],
             h.b(".ahead", title="If excluded")[f" → {number(ahead[name])}?"]
@@ -110,6 +110,7 @@ def legend(page: Page) -> h.Node:
     entries = [
         h.span(data_trace=style)[h.i(f".key.{style}")[glyph], name] for style, (glyph, name) in keys.items()
     ]
+    entries.append(h.span(".margin-key")[h.i["±"], f"Half the {100 * (1 - scene.alpha):g}% interval"])
     if scene.fit.measures.pinned.any():
         entries.append(h.span[h.i["✕"], "Leverage 1, drawn at 0 where undefined"])
     if groups:

@@ -23,7 +23,7 @@ def rule(page: Page) -> h.Node:
     subject = choice(page, "rule.subject", subjects)
     column, key = subject.removeprefix("column "), f"rule.value {subject}"
     tests, value = rules.TESTS, page.options.get(key, USUAL.get(subject, ""))
-    field: h.Node = h.input(option(key), value=value, size=12, aria_label="Value")
+    field: h.Node = h.input(option(key), value=value, size=12, data_live=True, aria_label="Value")
     if subject not in rules.MEASURES and kind(fit.data[column]) == "category":
         tests = {name: rules.TESTS[name] for name in ("equals", "notEqual")}
         if rules.has_few_levels(values := fit.data[column]) and values.count():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -112,15 +112,19 @@ def _counts_rows(values: pd.Series) -> bool:
 
 
 def reopened(current: Analysis, source: Source, read: Callable[[Source], Table]) -> Analysis:
-    """The analysis of a newly read file. If it is the current file, as much of the work as still applies."""
+    """The analysis of a newly read file. If it is the current file, or a new version of it, as much of the work
+    as still applies."""
     table = read(source)
     fresh = first_look(source, table.data)
-    if source.key != current.source.key:
+    if source.key != current.source.key and not current.source.is_upload:
         return fresh
     try:
         before = read(current.source)
     except InputError:
         return fresh
+    if source.key != current.source.key:
+        is_version = list(before.data) == list(table.data)
+        return _carried(current, before.data, table.data).but(source=source) if is_version else fresh
     start = [(t.reading.sheet, t.reading.header_row, "units" in t.reading.keep) for t in (before, table)]
     named = (
         row
@@ -131,3 +135,29 @@ def reopened(current: Analysis, source: Source, read: Callable[[Source], Table])
     same_rows = start[0] == start[1] and max(named, default=0) <= len(table.data)
     kept = current.but(source=source) if list(before.data) == list(table.data) else fresh
     return kept.but(excluded=current.excluded) if same_rows else kept.but(excluded=[], scenarios={})
+
+
+def _carried(analysis: Analysis, old: pd.DataFrame, new: pd.DataFrame) -> Analysis:
+    """The same models on a corrected table. A row stays excluded only if it is unchanged, and in its place."""
+    shared = min(len(old), len(new))
+    unchanged = np.zeros(len(old), bool)
+    unchanged[:shared] = True
+    for name in old.columns:
+        a, b = (table[name].iloc[:shared] for table in (old, new))
+        a, b = (a, b) if a.dtype == b.dtype != "category" else (a.astype(object), b.astype(object))
+        unchanged[:shared] &= ((a == b) | (a.isna() & b.isna())).to_numpy()
+
+    def changes(model: Scenario) -> dict[str, Any]:
+        kept = (
+            [row for row in group.rows if 0 < row <= shared and unchanged[row - 1]]
+            for group in model.excluded
+        )
+        excluded = [
+            Exclusion(rows=rows, reason=group.reason)
+            for rows, group in zip(kept, model.excluded, strict=True)
+            if rows
+        ]
+        return {"excluded": excluded, "covariance": model.covariance if len(old) == len(new) else None}
+
+    scenarios = {name: model.model_copy(update=changes(model)) for name, model in analysis.scenarios.items()}
+    return analysis.but(**changes(analysis), scenarios=scenarios)

@@ -49,7 +49,7 @@ def listing(items: Iterable[object], most: int = 5) -> str:
 
 def shorten(text: str, length: int) -> str:
     """Cut from the middle, as long names tend to differ at their ends."""
-    tail = length // 3
+    tail = (length - 1) // 2
     return (
         text
         if len(text) <= length

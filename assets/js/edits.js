@@ -1,7 +1,8 @@
 // The actions that change the analysis. Each is one step of undo.
 
 import {inTurn, refresh} from './screen.js';
-import {commit, excluding, restoring, state, step} from './state.js';
+import {announce} from './server.js';
+import {commit, excluding, restoring, same, state, step} from './state.js';
 
 export const edit = change => inTurn(() => {
   change();
@@ -38,7 +39,12 @@ export const edits = {
   redo: () => edit(() => step('future', 'past')),
   keepScenario: name => edit(() => {
     const {version, source, kinds, bases, label, colour, scenarios, ...scenario} = state.analysis;
+    if (Object.hasOwn(scenarios, name.trim())) announce(`This replaced the scenario “${name.trim()}”. Undo brings that back.`);
     if (name.trim()) commit({...state.analysis, scenarios: {...scenarios, [name.trim()]: scenario}});
   }),
-  openScenario: name => edits.change(state.analysis.scenarios[name]),
+  openScenario(name) {  // a reason given since it was kept stays
+    const {scenarios: {[name]: scenario}, excluded} = state.analysis;
+    const explained = group => !group.reason && excluded.find(other => same(other.rows, group.rows)) || group;
+    edits.change({...scenario, excluded: scenario.excluded.map(explained)});
+  },
 };

@@ -48,6 +48,25 @@ function onChange({target}) {
   }
 }
 
+// Pressing a button leaves the field being typed in. Its change waits for the click, as a redraw would lose that.
+function watchChanges() {
+  let pressing = false, waiting = null;
+  const release = () => {
+    const event = waiting;
+    pressing = waiting = null;
+    if (event) onChange(event);
+  };
+  addEventListener('pointerdown', ({target}) => pressing = target.closest?.('button, label, summary'), true);
+  addEventListener('click', release, true);
+  for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => setTimeout(release), true);
+  addEventListener('change', event => pressing ? waiting = event : onChange(event));
+  addEventListener('input', event => {
+    if (event.target.type === 'range') simulate({strength: Number(event.target.value)}, {live: true});
+    else if ('live' in event.target.dataset) onChange(event);
+  });
+  addEventListener('pagehide', () => document.activeElement?.blur());  // before the state is saved
+}
+
 // Once for each step of a lesson: its panel comes into view, and its button takes the keyboard.
 let pointedAt;
 
@@ -86,8 +105,7 @@ async function start(app) {
   await actions.followLink();
   addEventListener('keydown', onKey);
   addEventListener('click', onClick);
-  addEventListener('change', onChange);
-  addEventListener('input', ({target}) => target.type === 'range' && simulate({strength: Number(target.value)}, {live: true}));
+  watchChanges();
   addEventListener('hashchange', actions.followLink);
   addEventListener('submit', event => {
     event.preventDefault();

@@ -19,6 +19,7 @@ export function fill(element, html) {
   const active = document.activeElement, focused = element.contains(active) && active.name;
   const place = element.contains(active) && !focused ? [...element.querySelectorAll(FOCUSABLE)].reverse().indexOf(active) : -1;
   const typing = focused && active.type === 'text' && active.value !== (active.dataset.sent ?? active.defaultValue);
+  const caret = focused && active.type === 'text' && [active.selectionStart, active.selectionEnd];
   const folds = () => [...element.querySelectorAll('details')].map((details, k) => [details.dataset.key ?? k, details]);
   const before = new Map(folds());
   shown.set(element, html);
@@ -27,6 +28,7 @@ export function fill(element, html) {
   const named = focused ? [...element.querySelectorAll(`[name="${CSS.escape(focused)}"]`)] : [];
   (named.find(input => input.checked) ?? named[0] ?? [...element.querySelectorAll(FOCUSABLE)].reverse()[place] ?? element.querySelector('[autofocus]'))?.focus({preventScroll: true});
   if (typing && named[0]) named[0].value = active.value;
+  if (caret && named[0]?.type === 'text') named[0].setSelectionRange(...caret);
   return true;
 }
 

@@ -14,6 +14,7 @@ from fitlens.data.delimited import count_lines, read_text
 from fitlens.data.grid import MARGIN, check_size
 from fitlens.data.interpret import interpret
 from fitlens.data.large import LARGE, both_ends, read_like
+from fitlens.data.slips import mend
 from fitlens.data.table import Note, Reading, Table
 from fitlens.data.typed import read_parquet, read_statistical
 from fitlens.errors import InputError, ReadWarning
@@ -79,7 +80,7 @@ def read_table(path: Path, reading: Reading = Reading(), name: str | None = None
         ) from error
     if unknown := [column for column in reading.text if column not in table.data]:
         raise InputError(f"{name} has no column {unknown[0]!r} to keep as text. Check the spelling.")
-    return table
+    return mend(table)
 
 
 def _read(path: Path, reading: Reading, name: str) -> Table:

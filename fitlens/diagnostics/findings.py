@@ -57,7 +57,9 @@ def findings(fit: Fit, order: str | None = None, label: str | None = None) -> li
         inflated = _inflated(fit)
         if inflated and (rest is None or _inflated(rest)):  # a far group can line the predictors up
             found.append(wording.collinearity(inflated))
-    return sorted(found, key=lambda finding: KINDS.index(finding.kind))
+    # A row that alone decides a slope is often a typing error, which can pass for any other fault.
+    first = "influence" if len(found) > 1 and len(suspects.pivots(fit)) else None
+    return sorted(found, key=lambda finding: (finding.kind != first, KINDS.index(finding.kind)))
 
 
 def _diagnose(fit: Fit, rest: Fit, positions: np.ndarray, aside: np.ndarray, order: str | None) -> _Diagnosis:
@@ -143,7 +145,7 @@ def _normality(bulk: Working, aside: int) -> Finding | None:
 def _rows(
     fit: Fit, rows: np.ndarray, t: np.ndarray, diagnosis: _Diagnosis, label: str | None
 ) -> list[Finding]:
-    """The outliers, as a masked group or singly, and failing those the rows with most influence."""
+    """The outliers, as a masked group or singly; rows that alone decide a slope; failing those, rows that sway it."""
     errors, kinds = diagnosis.errors, {finding.kind for finding in diagnosis.found}
     limit = suspects.outlier_limit(fit)
     if len(rows) and diagnosis.gap:
@@ -158,10 +160,11 @@ def _rows(
     if len(rows) and fit.n > MANY_ROWS:  # here the end of a slightly heavy tail passes any test
         stays = _clear_of(t, limit, 1.1) | (t > 6.5)
         rows, t = rows[stays], t[stays]
-    if len(rows):
-        return [wording.outlier(fit, rows, t, label)]
-    if len(pivots := suspects.pivots(fit)):
-        return [wording.pivot(fit, pivots, label)]
+    found = [wording.outlier(fit, rows, t, label)] if len(rows) else []
+    if len(pivots := np.setdiff1d(suspects.pivots(fit), rows)):
+        found.append(wording.pivot(fit, pivots, label))
+    if found:
+        return found
     swaying = None if "curvature" in kinds else suspects.influential(fit)  # a curve's ends always sway a line
     if swaying and ("spread" not in kinds or errors[swaying[0]].max() > 2.5):
         return [wording.influence(fit, *swaying, label)]

@@ -27,10 +27,11 @@ from fitlens.words import count, listing, shorten
 NO_REQUESTS = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 MOST_TABULATED, MOST_LISTED = 300, 10_000
 NO_REASON = "No reason given"
+Reasons = Mapping[Hashable, str]
 
 
 def report(
-    scene: Scene, name: str, reasons: Mapping[Hashable, str], scenarios: Sequence[tuple[str, Scene]] = ()
+    scene: Scene, name: str, reasons: Reasons, scenarios: Sequence[tuple[str, Scene, Reasons]] = ()
 ) -> str:
     """`name` is the data's, `reasons` says why rows were excluded, and `scenarios` are other fits, by name."""
     fit, style = (
@@ -73,11 +74,9 @@ def report(
             for title, each in scene.fits.items()
         ],
         _fragility(scene),
-        [h.h2["Scenarios"], html_table(side_by_side([("This report", scene), *scenarios]))]
-        if scenarios
-        else None,
         h.h2["Excluded rows"],
         _excluded(scene, reasons),
+        _scenarios(scene, scenarios) if scenarios else None,
         h.h2["Diagnostic plots"],
         h.div(".two")[[_figure(scene, kind) for kind in SIX]],
         h.p(".quiet")[
@@ -108,6 +107,10 @@ def _fragility(scene: Scene) -> h.Node:
     slopes = list(fit.labels)[int(fit.formula.intercept) :]
     if not slopes or len(slopes) > 12 or fit.n > 20_000:
         return None
+
+    def named(rows: list[Hashable]) -> str:
+        return listing(scene.names(fit.data.index.get_indexer(pd.Index(rows))), 10)
+
     ends = [
         list(search(fit, name, goal, alpha=scene.alpha))[-1]
         for name in slopes
@@ -115,10 +118,26 @@ def _fragility(scene: Scene) -> h.Node:
     ]
     return [
         h.h2["How few rows would overturn it"],
-        h.ul[[h.li[end.text] for end in ends]],
+        h.ul[[h.li[end.text, f" Rows: {named(end.rows)}." if end.found else None] for end in ends]],
         h.p(".quiet")[
             "Any weak effect can be overturned in this way. It measures fragility, and is no reason to delete rows."
         ],
+    ]
+
+
+def _scenarios(scene: Scene, scenarios: Sequence[tuple[str, Scene, Reasons]]) -> h.Node:
+    described = [
+        h.section[
+            h.h3[name],
+            h.p[h.code[str(each.fit.formula)], f". {each.method}. Excluded:"],
+            _excluded(each, reasons),
+        ]
+        for name, each, reasons in scenarios
+    ]
+    return [
+        h.h2["Scenarios"],
+        html_table(side_by_side([("This report", scene), *(each[:2] for each in scenarios)])),
+        described,
     ]
 
 
@@ -130,7 +149,7 @@ def _figure(scene: Scene, kind: str) -> h.Element:
     return h.figure[h.figcaption[PANELS[kind].title], content]
 
 
-def _excluded(scene: Scene, reasons: Mapping[Hashable, str]) -> h.Node:
+def _excluded(scene: Scene, reasons: Reasons) -> h.Node:
     fit, rows = scene.fit, scene.fit.excluded
     if not rows:
         return h.p["None."]
@@ -158,5 +177,6 @@ def _numbers(rows: pd.Index) -> str:
 
 
 def report_of(analysis: Analysis) -> str:
-    scenes, _ = workspace.scenes(workspace.scenarios(analysis).items())
-    return report(workspace.scene(analysis), analysis.source.name, analysis.reasons, scenes)
+    kept = workspace.scenarios(analysis)
+    scenarios = [(name, scene, kept[name].reasons) for name, scene in workspace.scenes(kept.items())[0]]
+    return report(workspace.scene(analysis), analysis.source.name, analysis.reasons, scenarios)

@@ -65,7 +65,10 @@ def html_table(cells: pd.DataFrame, corner: str = "") -> h.Element:
             ],
             h.tbody[
                 [
-                    h.tr[h.th(scope="row")[str(name)], [h.td[cell] for cell in row]]
+                    h.tr[
+                        h.th(scope="row", class_={"long": len(str(name)) > 24})[str(name)],
+                        [h.td[cell] for cell in row],
+                    ]
                     for name, *row in cells.itertuples()
                 ]
             ],

@@ -196,6 +196,9 @@ class Fit:
                 if levels > self.n / 2 + 1
                 else "Use fewer predictors"
             )
+            lost = {reason: int(rows.sum()) for reason, rows in self.design.left_out.items()}
+            if (reason := max(lost, key=lost.__getitem__, default=None)) and lost[reason] > self.n:
+                advice = f"{count(lost[reason], 'row')} are left out for “{reason}”: drop that from the model"
             raise InputError(
                 f"Too few rows: {self.n:,} cannot support {count(len(self.design.columns), 'coefficient')}, "
                 f"as a fit needs more rows than coefficients. {advice}"

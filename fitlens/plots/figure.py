@@ -191,9 +191,7 @@ class Drawing:
             room = int(len(title) * (length + 30) / (1.05 * text_width(title) + 1))
             return {
                 "title": {
-                    "text": plain(
-                        title if len(title) <= room else shorten(title.replace("residual", "res."), room)
-                    ),
+                    "text": plain(_fitting(title, room)),
                     "font": {"size": 11.5},
                 },
                 "range": list(limits),
@@ -250,3 +248,15 @@ class Drawing:
 def plain(text: str) -> str:
     """Keep Plotly from reading a user's text as markup."""
     return html.escape(text, quote=False)
+
+
+def _fitting(title: str, room: int) -> str:
+    """An axis title in this many letters. The usual words give way before a column's name does."""
+    for word, short in {
+        "residual": "res.",
+        "Studentized": "Stud.",
+        "Standardized": "Stand.",
+        "| others": "| rest",
+    }.items():
+        title = title.replace(word, short) if len(title) > room else title
+    return shorten(title, room)

@@ -129,7 +129,7 @@ def filled(text: str, scene: Scene) -> str:
         fit, name = scene.baseline if blank[1] else scene.fit, find(blank[2], FIGURES, "figure")
         try:
             value = FIGURES[name](fit, name, blank[3] or "") if fit else float("nan")
-        except (LookupError, ValueError):  # the student has changed the model
+        except (LookupError, ValueError):  # the model has no such term or row
             value = float("nan")
         return (
             p_value(value, prefix=True)

@@ -88,3 +88,50 @@ def test_the_report_opens_offline_and_the_saved_analysis_on_another_server(app, 
         other.upload(tmp_path / "work.fitlens")
         other.shows(44)
         expect(other.page.get_by_label("Reason")).to_have_value("<b>paid in kind</b>")
+
+
+def test_what_is_being_typed_survives_a_slow_click_and_a_reload(app):
+    app.exclude(6, 16)
+    app.page.get_by_label("Reason").last.fill("clergy")
+    app.page.get_by_role("button", name="Restore conductor").click(delay=300)
+    app.shows(44)
+    expect(app.page.get_by_label("Reason")).to_have_value("clergy")
+    app.page.get_by_label("Reason").press_sequentially("man")
+    typed = app.page.get_by_label("Reason").input_value()
+    app.page.reload()
+    expect(app.page.get_by_label("Reason")).to_have_value(typed)
+
+
+def test_a_rule_follows_the_typing(app):
+    app.view("Sensitivity")
+    app.part("Exclude by rule")
+    field = app.page.get_by_label("Value", exact=True)
+    field.fill("")
+    field.press_sequentially("0.25", delay=250)
+    expect(field).to_have_value("0.25")
+    app.section("rule").get_by_role("button", name="Exclude 1 row").click(delay=300)
+    app.shows(44)
+
+
+def test_a_scenario_keeps_later_reasons_and_is_spelled_out_in_the_report(app):
+    app.exclude(6)
+    app.view("Sensitivity")
+    app.part("Scenarios")
+
+    def keep():
+        app.quiet()
+        app.page.get_by_label("Name of the scenario").fill("Lay")
+        app.press("Keep this scenario")
+
+    keep()
+    app.page.get_by_label("Reason").fill("clergy")
+    app.press("Open Lay")
+    app.quiet()
+    expect(app.page.get_by_label("Reason")).to_have_value("clergy")
+    keep()
+    expect(app.page.locator("#status")).to_contain_text("replaced the scenario")
+    app.press("Restore all")
+    app.shows(45)
+    scenario = export(app, "Report").read_text().partition("<h3>Lay</h3>")[2].partition("</section>")[0]
+    assert "minister" in scenario
+    assert "clergy" in scenario

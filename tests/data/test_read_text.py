@@ -441,3 +441,24 @@ def test_the_shortcut_for_large_files_changes_nothing(load, monkeypatch, middle,
     quick = load(content)
     assert_frame_equal(quick.data, careful.data)
     assert (quick.reading, quick.notes) == (careful.reading, careful.notes)
+
+
+def test_a_level_in_another_letter_case_is_the_same_level(column):
+    cells = ["male", "Male", "Male", "MALE", "F", "f", "F"]
+    values, (note,) = column(*cells)
+    assert list(values) == ["Male"] * 4 + ["F"] * 3
+    assert list(column(*cells, **note.undo)[0]) == cells
+
+
+@pytest.mark.parametrize("cells", [["AA", "Aa", "aa", "Aa"], ["AABB", "AaBb", "aabb", "AaBb"]])
+def test_letter_case_in_a_code_is_kept_and_told(column, cells):
+    values, (note,) = column(*cells)
+    assert list(values) == cells
+    assert "two levels" in note.text
+
+
+def test_a_likely_code_for_no_value_is_told(column):
+    values, (note,) = column(7.5, -999, 8, "")
+    assert values[2] == -999
+    assert column(7.5, -999, 8, **note.undo)[0].count() == 2
+    assert column(7.5, -999, -8)[1] == ()

@@ -202,3 +202,14 @@ def test_awkward_tables_give_an_answer():
         except fitlens.InputError:
             continue
         everything(fit)
+
+
+def test_a_wild_predictor_is_named_first_even_beside_an_outlier():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(40, 3)), columns=["a", "b", "y"])
+    data.loc[9, "y"], data.loc[11, "b"] = 850, -999
+    found = fitlens.findings(fitlens.fit(data, "y ~ a + b"))
+    assert [(finding.kind, list(finding.rows)) for finding in found] == [
+        ("influence", [11]),
+        ("outlier", [9]),
+    ]

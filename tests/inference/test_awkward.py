@@ -162,3 +162,9 @@ def test_truth_values_with_a_blank_predict_those_without(tmp_path):
 def test_a_bad_argument_is_explained(duncan, call, cause):
     with pytest.raises(fitlens.InputError, match=cause):
         call(fitlens.fit(duncan, "prestige ~ income + type"))
+
+
+def test_too_few_rows_names_the_column_that_lost_them(duncan):
+    data = duncan.assign(notes=duncan.occupation.where(duncan.index < 5))
+    with pytest.raises(fitlens.InputError, match="41 rows are left out for “missing notes”"):
+        fitlens.fit(data, "prestige ~ .")

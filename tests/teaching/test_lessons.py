@@ -20,7 +20,7 @@ def test_every_blank_of_every_step_is_filled(path):
     lesson = load(path)
     assert lesson.credit
     for k, step in enumerate(lesson.steps):
-        assert step.panel is None or step.panel in PANELS
+        assert step.panel is None or step.panel in {*PANELS, "vif"}
         for answered, text in ((False, step.question + step.task), (True, step.explanation)):
             shown = filled(text, workspace.scene(staged(path, lesson, k, answered)[0]))
             assert not set(shown) & set("{}–")

@@ -36,6 +36,7 @@ def heading(
         " · ".join(menus[key].get(value, value) for key, value in fixed.items() if key in menus)
         or panel.title
     )
+    is_long = title != panel.title and len(title) > 18
     offered = [
         menu(option(f"{name}.{key}"), f"{panel.title}: {key}", menus[key], value)
         for key, value in chosen.items()
@@ -45,7 +46,7 @@ def heading(
         h.button(action("save", kind), type="button")[f"Save as {kind.upper()}"] for kind in ("png", "svg")
     ]
     return h.fragment[
-        h.h2(title=title)[shorten(title, 30) if fixed else title],
+        h.h2(title=title, class_={"long": is_long})[shorten(title, 40) if is_long else title],
         h.div(".hint")[
             icon_button("help", "What to look for", {}),
             h.p(role="tooltip")[h.b["What to look for"], panel.help],

@@ -110,7 +110,9 @@ def legend(page: Page) -> h.Node:
     entries = [
         h.span(data_trace=style)[h.i(f".key.{style}")[glyph], name] for style, (glyph, name) in keys.items()
     ]
-    entries.append(h.span(".margin-key")[h.i["±"], f"Half the {100 * (1 - scene.alpha):g}% interval"])
+    entries.append(
+        h.span(".margin-key")[h.i["±"], f"Half a coefficient's {100 * (1 - scene.alpha):g}% interval"]
+    )
     if scene.fit.measures.pinned.any():
         entries.append(h.span[h.i["✕"], "Leverage 1, drawn at 0 where undefined"])
     if groups:

@@ -32,9 +32,21 @@ FEATURES = {
     "xlsx with diagnostics": lambda fit: spreadsheet.as_xlsx(fit, {}),
     "R script with data": lambda fit: scripts.script_bundle(fit, "r", {}),
 }
+
+
+def write_messy(data, path):
+    """With a title, a column of dates, one of names, and a stray cell."""
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(data.index % 1500, "D")
+    data = data.assign(day=days.strftime("%d/%m/%Y"), name="row " + data.index.astype(str))
+    data = data.astype({"x0": str})
+    data.loc[len(data) // 2, "x0"] = "3a"
+    path.write_text("A survey\n\n" + data.to_csv(index=False))
+
+
 WRITERS = {
     "csv": lambda data, path: data.to_csv(path, index=False),
     "semicolons.csv": lambda data, path: data.to_csv(path, index=False, sep=";", decimal=","),
+    "messy.csv": write_messy,
     "parquet": lambda data, path: data.to_parquet(path),
     "sav": pyreadstat.write_sav,
     "dta": lambda data, path: data.to_stata(path, write_index=False),

@@ -7,11 +7,12 @@ import flask
 from callbacks.messages import api, received, reply
 from components.page import Page
 from fitlens import workspace
-from fitlens.analysis import Source, reopened
+from fitlens.analysis import Source
 from fitlens.data import store
 from fitlens.data.columns import has_numbers
 from fitlens.errors import InputError
 from fitlens.export import saved
+from fitlens.opening import reopened
 
 
 @api.get("/upload")

@@ -29,7 +29,8 @@ class Session:
     """A running dashboard. `excluded` and `fit` follow what is done in it."""
 
     def __init__(self, data: pd.DataFrame, formula: str | None, weights: str | None) -> None:
-        from fitlens.analysis import Source, first_look
+        from fitlens.analysis import Source
+        from fitlens.opening import first_look
 
         self._data, self._folder = (
             data.set_axis([str(name) for name in data.columns], axis=1),

@@ -21,12 +21,13 @@ from types import ModuleType
 import waitress
 
 from fitlens import workers, workspace
-from fitlens.analysis import Analysis, Source, example, first_look
+from fitlens.analysis import Analysis, Source, example
 from fitlens.data import store
 from fitlens.data.table import Reading
 from fitlens.errors import InputError
 from fitlens.export import saved
 from fitlens.limits import limit
+from fitlens.opening import first_look
 from fitlens.plots import PANELS, SIX
 from fitlens.turns import take_turns
 

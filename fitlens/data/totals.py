@@ -109,7 +109,7 @@ def count_totals(data: pd.DataFrame, tail: list[list[str]]) -> int:
             # Printed tables are rounded, and other columns may hold rates.
             if all(any(_errors(data, end, row, f) <= 0.01) for row, f in enumerate(statistics, end) if f):
                 return count
-        elif count == 1 and _is_total(_errors(data, end, end, np.sum), end, stack[0]):
+        elif count == 1 and _is_total(data, stack[0]):
             return 1
         elif count == 1 and end >= 3 and any(map(AVERAGED.search, stack[0])):  # as in "Class average"
             errors = _errors(data, end, end, np.mean)
@@ -133,11 +133,21 @@ def _errors(data: pd.DataFrame, end: int, row: int, statistic: Callable[[np.ndar
     return np.array(errors)
 
 
-def _is_total(errors: np.ndarray, above: int, cells: list[str]) -> bool:
-    """Without a plain label, the arithmetic must be beyond chance."""
-    exact = int((errors <= 1e-6).sum())
-    is_hinted = any(map(HINT.search, cells))
-    if (is_hinted or cells[0] == "") and above >= 3 and len(errors):
-        is_rounded = (is_hinted or len(errors) > 1) and bool((errors <= 0.01).all())
-        return exact >= len(errors) / 4 or is_rounded  # the other columns may hold rates
+def _is_total(data: pd.DataFrame, cells: list[str]) -> bool:
+    """Whether the last row is one, though it has no plain label. The arithmetic must then be beyond chance."""
+    above = len(data) - 1
+    errors = _errors(data, above, above, np.sum)
+    exact, is_close = int((errors <= 1e-6).sum()), len(errors) > 0 and bool((errors <= 0.01).all())
+    if above < 3 or not (exact or is_close):
+        return False
+    if any(map(HINT.search, cells)):
+        return exact >= len(errors) / 4 or is_close  # the other columns may hold rates
+    if cells[0] == "" and np.any(_errors(data, above, above, _telling_sum) <= 0.01):
+        return exact >= len(errors) / 4 or (is_close and len(errors) > 1)
     return above >= (3 if "" in cells else 5) and exact >= 2 and exact > len(errors) / 2
+
+
+def _telling_sum(values: np.ndarray) -> float:
+    """NaN unless it exceeds every value, and has three parts: a small score may equal a sum by chance."""
+    total = float(values.sum())
+    return total if abs(total) > np.abs(values).max() and np.count_nonzero(values) > 2 else np.nan

@@ -11,12 +11,13 @@ from pydantic import Field, ValidationError
 
 import fitlens
 from fitlens import workspace
-from fitlens.analysis import Analysis, Exclusion, Source, Value, example, first_look
+from fitlens.analysis import Analysis, Exclusion, Source, Value, example
 from fitlens.data import store
 from fitlens.data.examples import EXAMPLES
 from fitlens.errors import InputError
 from fitlens.model.fit import Fit
 from fitlens.model.measures import NAMES
+from fitlens.opening import first_look
 from fitlens.scene import Scene
 from fitlens.words import find, number, p_value
 

@@ -198,6 +198,10 @@ def test_an_unlabelled_total_is_found_beside_a_rate(load, line):
     assert list(load("\n".join(lines)).data["state"]) == list("ABCDE")
 
 
+def test_an_unnamed_row_of_small_scores_is_no_total(load):
+    assert len(load("name,a,b\nA,3,1\nB,-2,2\nC,1,3\nD,0,1\n,2,2\n").data) == 5
+
+
 def test_a_person_above_the_total_stays(load):
     assert load(CLEAN + "Max,0.01,2\nTotal,5.26,1260\n").data["name"].iloc[-1] == "Max"
 

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from fitlens import InputError, workspace
-from fitlens.analysis import Exclusion, Source, first_look, reopened
+from fitlens.analysis import Exclusion, Source
 from fitlens.data import store
 from fitlens.data.table import Reading
+from fitlens.opening import first_look, reopened
 
 TEXT = b"Survey\n\nx,y,when\n1,2,2020-01-31\n2,-99,2020-02-01\n4,3,2020-02-02\n5,9,2020-02-03\n"
 

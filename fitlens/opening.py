@@ -63,18 +63,12 @@ def reopened(current: Analysis, source: Source, read: Callable[[Source], Table])
 
 
 def _carried(analysis: Analysis, old: pd.DataFrame, new: pd.DataFrame) -> Analysis:
-    """The same models on a corrected table. A row stays excluded only if it is unchanged, and in its place."""
-    shared = min(len(old), len(new))
-    unchanged = np.zeros(len(old), bool)
-    unchanged[:shared] = True
-    for name in old.columns:
-        a, b = (table[name].iloc[:shared] for table in (old, new))
-        a, b = (a, b) if a.dtype == b.dtype != "category" else (a.astype(object), b.astype(object))
-        unchanged[:shared] &= ((a == b) | (a.isna() & b.isna())).to_numpy()
+    """The same models on a corrected table. A row stays excluded only if it is there unchanged."""
+    moved = _moved(old, new)
 
     def changes(model: Scenario) -> dict[str, Any]:
         kept = (
-            [row for row in group.rows if 0 < row <= shared and unchanged[row - 1]]
+            [moved[row - 1] for row in group.rows if 0 < row <= len(old) and moved[row - 1]]
             for group in model.excluded
         )
         excluded = [
@@ -86,3 +80,21 @@ def _carried(analysis: Analysis, old: pd.DataFrame, new: pd.DataFrame) -> Analys
 
     scenarios = {name: model.model_copy(update=changes(model)) for name, model in analysis.scenarios.items()}
     return analysis.but(**changes(analysis), scenarios=scenarios)
+
+
+def _moved(old: pd.DataFrame, new: pd.DataFrame) -> list[int]:
+    """Each old row's number in the new table, or 0 where it has changed, gone or cannot be told from its twins."""
+
+    def contents(table: pd.DataFrame) -> pd.Series:
+        cells = {
+            name: v.astype("str") if kind(v) == "category" else as_numbers(v) for name, v in table.items()
+        }
+        return pd.util.hash_pandas_object(pd.DataFrame(cells, table.index), index=False)
+
+    before, after = contents(old), contents(new)
+    single = after.drop_duplicates(keep=False)
+    numbers = before.map(pd.Series(single.index, single.to_numpy())).where(~before.duplicated(keep=False))
+    stayed = before == after.reindex(before.index, fill_value=0)
+    if stayed.mean() > 0.9:
+        numbers = numbers.mask(stayed, before.index.to_series())
+    return (numbers.fillna(0).astype(int) * (numbers.notna().mean() > 0.5)).tolist()  # or it is other data

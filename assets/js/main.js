@@ -56,7 +56,7 @@ function watchChanges() {
     pressing = waiting = null;
     if (event) onChange(event);
   };
-  addEventListener('pointerdown', ({target}) => pressing = target.closest?.('button, label, summary'), true);
+  addEventListener('pointerdown', ({target}) => pressing = target.closest?.('[data-section] :is(button, label, summary)'), true);
   addEventListener('click', release, true);
   for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => setTimeout(release), true);
   addEventListener('change', event => pressing ? waiting = event : onChange(event));

@@ -5,9 +5,9 @@ import {edit} from './edits.js';
 import {upload} from './files.js';
 import {refresh} from './screen.js';
 import {forget} from './sections.js';
-import {ask, report, request} from './server.js';
+import {announce, ask, report, request} from './server.js';
 import {linkedState} from './sharing.js';
-import {commit, state} from './state.js';
+import {commit, excludedRows, state} from './state.js';
 
 export const opening = {
   dialog(name) {
@@ -28,7 +28,13 @@ export const opening = {
       refresh({force: true});  // an upload may have brought back the data of an unchanged analysis
     });
   },
-  useDraft: () => ask('open', {analysis: state.analysis, draft: state.draft}).then(actions.open, report),
+  useDraft: () => ask('open', {analysis: state.analysis, draft: state.draft}).then(analysis => {
+    const count = each => [each, ...Object.values(each.scenarios)].flatMap(excludedRows).length;
+    if (analysis.formula === state.analysis.formula && count(analysis) < count(state.analysis)) {
+      announce('Some excluded rows have changed or gone, so they are no longer excluded. Undo goes back to the earlier table.');
+    }
+    actions.open(analysis);
+  }, report),
   review(source) {
     state.draft = source;
     actions.dialog('preview');

@@ -33,13 +33,25 @@ def has_numbers(data: pd.DataFrame) -> bool:
     return any(kind(values) == "number" for _, values in data.items())
 
 
-def as_dates(values: pd.Series) -> pd.Series:
-    """Without a zone. Zoned times become UTC, so that an hour is an hour when the clocks change."""
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
+def as_dates(values: pd.Series, like: pd.Series | None = None) -> pd.Series:
+    """Without a zone. Zoned times become UTC, so that an hour is an hour when the clocks change; zoned days
+    stay the days they are. With `like`, the values are taken to be in that column's zone and treated as it is."""
+    values = _stamps(values)
+    model = values if like is None else _stamps(like)
+    if (zone := model.dt.tz) is None:
+        return values.dt.tz_localize(None) if values.dt.tz else values
+    local = (
+        values.dt.tz_convert(zone) if values.dt.tz else values.dt.tz_localize(zone, "NaT", "shift_forward")
+    )
+    clock = model.dt.tz_localize(None).dropna()
+    return local.dt.tz_localize(None) if (clock == clock.dt.normalize()).all() else local.dt.tz_convert(None)
+
+
+def _stamps(values: pd.Series) -> pd.Series:
+    if values.dtype != object and not isinstance(values.dtype, pd.ArrowDtype):
         return values
-    return pd.to_datetime(
-        values.astype(object) if isinstance(values.dtype, pd.ArrowDtype) else values, utc=True
-    ).dt.tz_localize(None)
+    cells = values.astype(object)
+    return pd.to_datetime(cells, utc=len({getattr(cell, "tzinfo", None) for cell in cells.dropna()}) > 1)
 
 
 def as_numbers(values: pd.Series) -> np.ndarray:

@@ -132,7 +132,10 @@ def _text(name: str, cells: Cells) -> Column:
     column = Column(name, cells, _blank(cells, MISSING))
     if column.values.null_count > cells.null_count and pc.any(pc.equal(cells, "NA")).as_py():
         levels = column.values.unique().drop_null()
-        if len(levels) and matches(levels, "[A-Z]{2}").all():  # North America or Namibia
+        if matches(levels, "[A-Z]{2}").all() and set(levels.to_pylist()) - {
+            "OK",
+            "NO",
+        }:  # North America or Namibia
             column.values = _blank(cells, MISSING - {"NA"})
             column.notes.append(
                 Note(f'"NA" in {name} was read as a code like the others.', {"missing": ("NA",)})
@@ -180,11 +183,14 @@ def _assume_mark(column: Column, decimal: Mark | None, reading: Reading) -> Mark
     example = column.cells[doubtful[0]].as_py()
     seen: Mark = "," if "," in example else "."
     other: Mark = "." if seen == "," else ","
-    # A point is taken for decimals, unless 950 beside 1.200 suggests thousands.
+    # A point is taken for decimals, unless 950 beside 1.200 suggests thousands: 1.2 would not be padded so.
     is_suspect = (
         reading.separator == ";"
         or seen == ","
-        or matches(column.cells, "[^0-9.,]*[1-9][0-9]{2}[^0-9.,]*").any()
+        or all(
+            matches(column.cells, f"[^0-9.,]*{digits}[^0-9.,]*").any()
+            for digits in ("[1-9][0-9]{2}", "[0-9]+[.][0-9]{2}0")
+        )
     )
     if decimal is None and is_suspect and reading.separator not in (",", None):
         small, large = example.replace(",", "."), example.replace(seen, "")
@@ -235,6 +241,9 @@ def _settle_dates(
     values = dates[reading.date_order or column.order or order or "dmy"]
     if _accept(column, values, "date", reading) and dates["dmy"] is not dates["mdy"]:  # ISO leaves no doubt
         column.notes += map(Note, date_doubts(column.name, column.cells, values))
+        if matches(column.cells[:SAMPLE], "(?i).*q[1-4].*").any():
+            text = f"The quarters in {column.name} were read as dates, each its first day."
+            column.notes.append(Note(text, {"text": (*reading.text, column.name)}))
 
 
 def _accept(column: Column, values: np.ndarray, kind: str, reading: Reading) -> bool:

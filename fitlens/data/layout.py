@@ -185,7 +185,8 @@ def _is_numbered_header(rows: list[Row], pattern: Pattern) -> bool:
     numbers = list(map(int, names))
     if all(1800 <= number <= 2100 for number in numbers):
         is_run = len(numbers) > 2 and set(np.diff(numbers)) == {1}
-        return is_run or not any(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in below)
+        years = sum(bool(re.fullmatch(r"(18|19|20)\d\d", cell)) for cell in below)
+        return years <= is_run * len(below) / 2
     counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
     over_fractions = all(any(re.search("[.,]", row[at]) for row in rows[1:]) for at in pattern.measured)
     return counts_up and (len(numbers) > 3 or over_fractions or not rows[0][0])

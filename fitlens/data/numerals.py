@@ -93,8 +93,12 @@ def parse_numbers(cells: Cells, mark: Mark) -> tuple[np.ndarray, str]:
     unit = commonest["values"]
     if not re.fullmatch(SIGN, unit) and commonest["counts"] <= np.isfinite(values).sum() / 2:
         unit = ""  # one "3 kg" among bare numbers may be on another scale
-    if re.fullmatch(RESCALING, unit) and commonest["counts"] < np.count_nonzero(np.abs(values) > 0):
-        unit = ""
+    if re.fullmatch(RESCALING, unit):
+        bare = ~flags(pc.match_substring(cells, unit)) & (np.abs(values) > 0)
+        if bare.mean() > 0.1:
+            unit = ""
+        else:
+            values[bare] = np.nan
     foreign = flags(pc.invert(pc.is_in(units, pa.array(["", unit]))))
     values[np.flatnonzero(rest)[foreign]] = np.nan
     if unit == "%":

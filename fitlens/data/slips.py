@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fitlens.data.table import Note, Table
+from fitlens.words import listing
 
 CODES = (-99, -999, -9999)
 HEAD, MOST_LEVELS = 2000, 500
@@ -18,12 +19,12 @@ def mend(table: Table) -> Table:
             text = f"{code} in {name} was read as a number. If it stands for no value, make it a missing-value code."
             notes.append(Note(text, {"missing": (*reading.missing, str(code))}))
         elif values.dtype == "str" and name not in reading.text and (groups := _spellings(values)):
-            pair = f'"{groups[0][0]}" and "{groups[0][1]}" in {name}'
+            pair = listing([f'"{level}"' for level in groups[0]]) + f" in {name}"
             if _are_slips(groups):
                 data[name] = values.replace({other: group[0] for group in groups for other in group[1:]})
                 notes.append(Note(f"{pair} were read as one level.", {"text": (*reading.text, name)}))
             else:
-                notes.append(Note(f"{pair} were kept as two levels. If they are one, spell them alike."))
+                notes.append(Note(f"{pair} were kept apart. If they are one level, spell them alike."))
     return replace(table, data=data, notes=tuple(notes))
 
 
@@ -45,9 +46,10 @@ def _spellings(values: pd.Series) -> list[list[str]]:
 
 
 def _are_slips(groups: list[list[str]]) -> bool:
-    """Words in an ordinary letter case. In a code such as the genotype Aa or AaBb, the case has a meaning."""
+    """Words in an ordinary letter case. In a code, such as the genotype Aabb, the case has a meaning."""
     levels = [level for group in groups for level in group]
     is_plain = all(
         level in (level.lower(), level.upper(), level.title(), level.capitalize()) for level in levels
     )
-    return is_plain and len(levels[0]) > 2
+    words = (level for level in levels if level.istitle() and level.replace(" ", "").isalpha())
+    return is_plain and any(len(set(word.lower())) > 2 for word in words)

@@ -29,8 +29,9 @@ STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
     "var(?:iance)?": lambda values: values.var(ddof=1),
 }
 LABEL = re.compile(f"{TOTAL}|{MEAN}", re.IGNORECASE)
-HINT = re.compile(rf"\b(?:{TOTAL}|all|overall)\b", re.IGNORECASE)
-AVERAGED = re.compile(rf"\b(?:{MEAN})\b", re.IGNORECASE)
+HINT = re.compile(r"\b(?:all|overall)\b", re.IGNORECASE)
+SUMMED = re.compile(rf"\b(?:{TOTAL})\b", re.IGNORECASE)
+AVERAGED = re.compile(rf"(?<!above )(?<!below )(?<!than )\b(?:{MEAN})\b", re.IGNORECASE)
 OPENING = re.compile(rf"(?:{TOTAL}|{MEAN})\b.{{,20}}", re.IGNORECASE)
 DEPTH = len(STATISTICS)  # summary rows that may be stacked
 
@@ -113,7 +114,7 @@ def count_totals(data: pd.DataFrame, tail: list[list[str]]) -> int:
             return 1
         elif count == 1 and end >= 3 and any(map(AVERAGED.search, stack[0])):  # as in "Class average"
             errors = _errors(data, end, end, np.mean)
-            return int(np.count_nonzero(errors <= 0.002) > len(errors) / 2)
+            return int(np.count_nonzero(errors <= 0.002) > max(len(errors) / 2, 1))
     return 0
 
 
@@ -140,14 +141,21 @@ def _is_total(data: pd.DataFrame, cells: list[str]) -> bool:
     exact, is_close = int((errors <= 1e-6).sum()), len(errors) > 0 and bool((errors <= 0.01).all())
     if above < 3 or not (exact or is_close):
         return False
-    if any(map(HINT.search, cells)):
+    if any(map(SUMMED.search, cells)):
         return exact >= len(errors) / 4 or is_close  # the other columns may hold rates
-    if cells[0] == "" and np.any(_errors(data, above, above, _telling_sum) <= 0.01):
-        return exact >= len(errors) / 4 or (is_close and len(errors) > 1)
+    is_hinted, agrees = (
+        any(map(HINT.search, cells)),
+        exact > len(errors) / 2 or (is_close and len(errors) > 1),
+    )
+    if is_hinted or cells[0] == "":
+        parts = 3 if agrees else 5
+        stands_out = np.any(_errors(data, above, above, lambda values: _telling_sum(values, parts)) <= 0.01)
+        if (agrees and is_hinted) or (stands_out and (agrees or exact >= len(errors) / 4)):
+            return True
     return above >= (3 if "" in cells else 5) and exact >= 2 and exact > len(errors) / 2
 
 
-def _telling_sum(values: np.ndarray) -> float:
-    """NaN unless it exceeds every value, and has three parts: a small score may equal a sum by chance."""
+def _telling_sum(values: np.ndarray, parts: int) -> float:
+    """NaN unless it exceeds every value, and has this many parts: a small score may equal a sum by chance."""
     total = float(values.sum())
-    return total if abs(total) > np.abs(values).max() and np.count_nonzero(values) > 2 else np.nan
+    return total if abs(total) > np.abs(values).max() and np.count_nonzero(values) >= parts else np.nan

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fitlens.data.columns import as_dates
 from fitlens.data.grid import check_size, unique_names
 from fitlens.data.table import Note, Reading, Table
 from fitlens.errors import InputError
@@ -85,7 +86,7 @@ def _to_series(values: pa.ChunkedArray) -> pd.Series:
         levels = values.to_pandas()
         return levels.cat.rename_categories(str).cat.as_unordered()
     if types.is_timestamp(kind) or types.is_date(kind):
-        return values.cast(pa.timestamp("us"), safe=False).to_pandas()
+        return as_dates(values.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False).to_pandas())
     if types.is_duration(kind):
         return values.to_pandas().dt.total_seconds()
     if types.is_boolean(kind):

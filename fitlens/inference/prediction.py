@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fitlens.data.columns import EPOCH, as_numbers, kind
+from fitlens.data.columns import EPOCH, as_dates, as_levels, as_numbers, kind
 from fitlens.errors import InputError, check_level
 from fitlens.inference.coefficients import covariance_root, effects_root
 from fitlens.inference.roots import zero
@@ -121,8 +121,18 @@ def _conform(fit: Fit, new: pd.DataFrame) -> pd.DataFrame:
                     f"{'numbers' if wanted == 'number' else 'dates such as 2024-01-31'}, not "
                     f"“{bad.iloc[0]}”."
                 )
+        if wanted == "date":
+            values = as_dates(values, fit.data[name])
+        elif wanted == "category" and values.dtype == "str":
+            values = _spelled_like(values, as_levels(fit.data[name])[1])
         columns[name] = values.array
     return pd.DataFrame(columns, pd.RangeIndex(len(new)))
+
+
+def _spelled_like(values: pd.Series, levels: list[str]) -> pd.Series:
+    """Each value in the letter case of the level that it names, unless case tells the levels apart."""
+    spelling = {level.casefold(): level for level in levels}
+    return values.str.casefold().map(spelling).fillna(values) if len(spelling) == len(levels) else values
 
 
 def _warnings(fit: Fit, rows: pd.DataFrame, x: np.ndarray, reach: np.ndarray) -> dict[str, np.ndarray]:

@@ -126,3 +126,20 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(visit, tmp_path, monke
         )
         app.shows(45)
     assert list((tmp_path / "store").iterdir()) == []
+
+
+def test_a_corrected_file_keeps_the_work_and_tells_what_it_could_not(app, duncan, tmp_path):
+    first = duncan.drop(1)
+    first.to_csv(tmp_path / "first.csv", index=False)
+    app.upload(tmp_path / "first.csv")
+    app.shows(44)
+    app.formula("income ~ education")
+    expect(app.estimate("income")).to_have_count(0)
+    app.settle()
+    app.exclude(5, 15)
+    first.drop([2, 16]).to_csv(tmp_path / "second.csv", index=False)
+    app.upload(tmp_path / "second.csv")
+    app.shows(41)
+    expect(app.page.locator("#formula")).to_have_value("income ~ education")
+    expect(app.section("excluded")).to_contain_text("minister")
+    expect(app.page.locator("#status")).to_contain_text("no longer excluded")

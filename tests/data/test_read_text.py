@@ -84,10 +84,7 @@ def test_same_as_the_clean_file(load, content):
         CLEAN + "All people,5.25,1258\n",
         CLEAN + "계,5.25,1258\n",
         CLEAN + ",5.3,1260\n",
-        *(
-            f"{CLEAN}{name},1.3,1258\n"
-            for name in ("Total sales", "Total général", "Insgesamt", "총합계", "")
-        ),
+        *(f"{CLEAN}{name},1.3,1258\n" for name in ("Total sales", "Total général", "Insgesamt", "총합계")),
         CLEAN + "Total (all regions),5.3,1260\n",
         CLEAN + "Class average,1.31,314.5\n",
         CLEAN + "Mean,1.31,314.5\nRange,7.5,1190\n",
@@ -191,6 +188,10 @@ def test_rare_korean_syllables_read_when_the_encoding_is_given(load):
     assert list(load("똠방각하,y\n1,2\n3,5\n".encode("cp949")).data) == ["똠방각하", "y"]
 
 
+def test_a_total_with_no_name_is_found_beside_a_rate(load):
+    assert len(load(CLEAN + "Ed,2,12\n,1.45,1270\n").data) == 5
+
+
 @pytest.mark.parametrize("line", [1, 6])
 def test_an_unlabelled_total_is_found_beside_a_rate(load, line):
     lines = ["state,people,n,rate", "A,10,1,3.1", "B,20,2,4.2", "C,35,7,8.1", "D,40,3,2.2", "E,5,4,2.5"]
@@ -198,8 +199,17 @@ def test_an_unlabelled_total_is_found_beside_a_rate(load, line):
     assert list(load("\n".join(lines)).data["state"]) == list("ABCDE")
 
 
-def test_an_unnamed_row_of_small_scores_is_no_total(load):
-    assert len(load("name,a,b\nA,3,1\nB,-2,2\nC,1,3\nD,0,1\n,2,2\n").data) == 5
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,a,b\nA,3,1\nB,-2,2\nC,1,3\nD,0,1\n,2,2\n",
+        "site,rep,x,y\nA,1,2.1,5\nB,1,3.3,7\nC,1,2.8,6\n,3,4.0,9\n",
+        "name,fibre,energy\nAll-Bran,10,70\nB,2,110\nC,1,120\nD,5,90\nE,2,100\n",
+        "rating,ph,year\nPoor,7.31,2001\nGood,7.42,2002\nPoor,7.35,2004\nAbove average,7.36,2003\n",
+    ],
+)
+def test_a_chance_match_is_no_total(load, content):
+    assert len(load(content).data) == content.count("\n") - 1
 
 
 def test_a_person_above_the_total_stays(load):
@@ -234,7 +244,7 @@ def test_what_may_have_been_misread_is_told(load, content, told):
 def test_points_beside_hundreds_may_be_thousands(column):
     with pytest.raises(Ambiguous, match="row 2 of v"):
         column(950, "1.200", 870)
-    assert list(column(9, "1.205", 8)[0]) == [9, 1.205, 8]
+    assert list(column(100, "1.205", 8)[0]) == [100, 1.205, 8]
 
 
 @pytest.mark.parametrize("cell", ["2024 Q2", "2024-Q2", "2024q2", "Q2 2024"])
@@ -282,6 +292,7 @@ def test_missing_values(column):
             )
         ),
         (["4.2 K", "0", "5 K"], [4.2, 0, 5]),
+        (["270 K"] * 12 + ["301"], [270] * 12 + [np.nan]),
         (["12%", "3.5 %"], [12.0, 3.5]),
         (["1.234,5 €", "-2,5 €"], [1234.5, -2.5]),
         (["5 kg", "7 kg"], [5, 7]),
@@ -454,11 +465,19 @@ def test_a_level_in_another_letter_case_is_the_same_level(column):
     assert list(column(*cells, **note.undo)[0]) == cells
 
 
-@pytest.mark.parametrize("cells", [["AA", "Aa", "aa", "Aa"], ["AABB", "AaBb", "aabb", "AaBb"]])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["AA", "Aa", "aa", "Aa"],
+        ["AABB", "Aabb", "aabb", "Aabb"],
+        ["A/A", "A/a", "a/a", "a/a"],
+        ["PHYB", "phyb", "phyb"],
+    ],
+)
 def test_letter_case_in_a_code_is_kept_and_told(column, cells):
     values, (note,) = column(*cells)
     assert list(values) == cells
-    assert "two levels" in note.text
+    assert "kept apart" in note.text
 
 
 def test_a_likely_code_for_no_value_is_told(column):

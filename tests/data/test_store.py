@@ -77,8 +77,8 @@ def test_a_corrected_file_keeps_the_model_and_the_exclusions_of_unchanged_rows()
     source = Source(key=put(b"x,y\n1,2\n2,850\n3,9\n4,1\n5,7\n"), name="a.csv")
     excluded = [Exclusion(rows=[2, 4], reason="odd"), Exclusion(rows=[5])]
     work = first_look(source, workspace.table(source).data).but(formula="x ~ y", excluded=excluded)
-    corrected = Source(key=put(b"x,y\n1,2\n2,8.5\n3,9\n4,1\n"), name="b.csv")
-    expected = work.but(source=corrected, excluded=[Exclusion(rows=[4], reason="odd")])
+    corrected = Source(key=put(b"x,y\n0,0\n1,2\n2,8.5\n3,9\n4,1\n"), name="b.csv")
+    expected = work.but(source=corrected, excluded=[Exclusion(rows=[5], reason="odd")])
     assert reopened(work, corrected, workspace.table) == expected
     other = reopened(work, Source(key=put(b"x,z\n1,2\n2,8.5\n3,9\n4,1\n"), name="a.csv"), workspace.table)
     assert (other.formula, other.excluded) == ("z ~ x", [])

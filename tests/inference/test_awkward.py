@@ -168,3 +168,10 @@ def test_too_few_rows_names_the_column_that_lost_them(duncan):
     data = duncan.assign(notes=duncan.occupation.where(duncan.index < 5))
     with pytest.raises(fitlens.InputError, match="41 rows are left out for “missing notes”"):
         fitlens.fit(data, "prestige ~ .")
+
+
+def test_a_new_row_finds_its_level_in_any_letter_case(duncan):
+    fit = fitlens.fit(duncan, "prestige ~ type")
+    assert list(fitlens.predict(fit, {"type": ["PROF", "prof"]}).fit) == pytest.approx(
+        [fit.rows.fitted[1]] * 2
+    )

@@ -68,7 +68,8 @@ def lesson(page: Page) -> h.Node:
     step, last = lesson.steps[k], k + 1 == len(lesson.steps)
     try:
         # Figures are from the fit that the words are about, whatever the student has done since.
-        asked, about = (staged(path, lesson, k, stage)[0] for stage in (False, answered))
+        asked = staged(path, lesson, k, False)[0]
+        about = staged(path, lesson, k, True)[0] if answered else asked
         question = filled(step.question, workspace.scene(asked))
         text = filled(step.explanation if answered else step.task, workspace.scene(about))
         strayed = answered and _fit_key(about) != _fit_key(page.analysis)

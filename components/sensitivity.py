@@ -154,7 +154,7 @@ def masking(page: Page) -> h.Node:
     ordinary = fit.data.index[fit.used & (abs(fit.measures.studentized) > found.residual_cutoff)]
 
     def named(labels: list | pd.Index) -> str:
-        return listing(scene.names(fit.data.index.get_indexer(pd.Index(labels))), 15) or "no row"
+        return scene.listed(labels, 15) or "no row"
 
     estimates = pd.DataFrame(
         {"Least squares": fit.coefficients.estimate, "High-breakdown fit": found.estimates}

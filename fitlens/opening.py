@@ -51,20 +51,24 @@ def reopened(current: Analysis, source: Source, read: Callable[[Source], Table])
         is_version = list(before.data) == list(table.data)
         return _carried(current, before.data, table.data).but(source=source) if is_version else fresh
     start = [(t.reading.sheet, t.reading.header_row, "units" in t.reading.keep) for t in (before, table)]
-    named = (
-        row
-        for each in (current, *current.scenarios.values())
-        for group in each.excluded
-        for row in group.rows
-    )
-    same_rows = start[0] == start[1] and max(named, default=0) <= len(table.data)
+    same_rows = start[0] == start[1] and max(_ever_excluded(current), default=0) <= len(table.data)
     kept = current.but(source=source) if list(before.data) == list(table.data) else fresh
     return kept.but(excluded=current.excluded) if same_rows else kept.but(excluded=[], scenarios={})
 
 
+def _ever_excluded(analysis: Analysis) -> list[int]:
+    """The rows excluded now, or in a scenario."""
+    return [
+        row
+        for model in (analysis, *analysis.scenarios.values())
+        for group in model.excluded
+        for row in group.rows
+    ]
+
+
 def _carried(analysis: Analysis, old: pd.DataFrame, new: pd.DataFrame) -> Analysis:
     """The same models on a corrected table. A row stays excluded only if it is there unchanged."""
-    moved = _moved(old, new)
+    moved = _moved(old, new) if _ever_excluded(analysis) else []
 
     def changes(model: Scenario) -> dict[str, Any]:
         kept = (

@@ -1,6 +1,6 @@
 """A fit as people see it: beside the all-rows fit, with its rows named and coloured."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
@@ -16,7 +16,7 @@ from fitlens.errors import InputError
 from fitlens.inference.coefficients import ERRORS, coefficients
 from fitlens.model.fit import Fit
 from fitlens.model.structure import method
-from fitlens.words import count, number
+from fitlens.words import count, listing, number
 
 T = TypeVar("T")
 MOST_GROUPS = 7
@@ -81,6 +81,10 @@ class Scene:
     @property
     def findings(self) -> list[Finding]:
         return self.remember("findings", lambda: findings(self.fit, label=self.label))
+
+    def listed(self, rows: Sequence[Hashable] | pd.Index, most: int) -> str:
+        """Rows, given by their index, as a phrase of at most this many names."""
+        return listing(self.names(self.fit.data.index.get_indexer(pd.Index(rows))), most)
 
     def names(self, positions: np.ndarray) -> list[str]:
         return row_names(self.fit.data, self.label, positions)

@@ -70,6 +70,7 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
         nonlocal finished, deadline
         mine, path = threading.Event(), environ.get("PATH_INFO", "")
         is_section, spare = "/section/" in path, GIVEN_WAY
+        has_hung_up = environ.get("waitress.client_disconnected", bool)
 
         def is_unwanted() -> bool:
             """Long work asks this often, which is a slow section's chance to give way."""
@@ -80,7 +81,7 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
                     since = time.monotonic()
                     lull.wait_for(lambda: not gestures, spare)
                     spare -= time.monotonic() - since
-            return environ.get("waitress.client_disconnected", bool)()
+            return has_hung_up()
 
         with lull:
             if is_section:
@@ -91,7 +92,7 @@ def in_turn(application: WSGIApplication, turn: float = TURN) -> WSGIApplication
                     lull.wait(QUIET)
             elif path.endswith(("/draw", "/select")):
                 gestures.add(mine)
-            if is_section and environ.get("waitress.client_disconnected", bool)():
+            if is_section and has_hung_up():
                 raise ClientDisconnected
             pending.add(mine)
         with queue:

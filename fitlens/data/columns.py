@@ -69,6 +69,7 @@ def as_levels(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's level number (-1 where missing) and the levels: sorted, or in a Categorical's own order."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values.cat.codes.to_numpy(), [as_text(level) for level in values.cat.categories]
+    values = as_dates(values) if kind(values) == "date" else values
     try:
         codes, found = pd.factorize(values, sort=kind(values) != "category")
     except TypeError:

@@ -132,10 +132,8 @@ def _text(name: str, cells: Cells) -> Column:
     column = Column(name, cells, _blank(cells, MISSING))
     if column.values.null_count > cells.null_count and pc.any(pc.equal(cells, "NA")).as_py():
         levels = column.values.unique().drop_null()
-        if matches(levels, "[A-Z]{2}").all() and set(levels.to_pylist()) - {
-            "OK",
-            "NO",
-        }:  # North America or Namibia
+        # Among such codes it is North America or Namibia.
+        if matches(levels, "[A-Z]{2}").all() and set(levels.to_pylist()) - {"OK", "NO"}:
             column.values = _blank(cells, MISSING - {"NA"})
             column.notes.append(
                 Note(f'"NA" in {name} was read as a code like the others.', {"missing": ("NA",)})
@@ -183,16 +181,8 @@ def _assume_mark(column: Column, decimal: Mark | None, reading: Reading) -> Mark
     example = column.cells[doubtful[0]].as_py()
     seen: Mark = "," if "," in example else "."
     other: Mark = "." if seen == "," else ","
-    # A point is taken for decimals, unless 950 beside 1.200 suggests thousands: 1.2 would not be padded so.
-    is_suspect = (
-        reading.separator == ";"
-        or seen == ","
-        or all(
-            matches(column.cells, f"[^0-9.,]*{digits}[^0-9.,]*").any()
-            for digits in ("[1-9][0-9]{2}", "[0-9]+[.][0-9]{2}0")
-        )
-    )
-    if decimal is None and is_suspect and reading.separator not in (",", None):
+    is_open = decimal is None and reading.separator not in (",", None)
+    if is_open and (reading.separator == ";" or seen == "," or _suggests_thousands(column.cells)):
         small, large = example.replace(",", "."), example.replace(seen, "")
         raise Ambiguous(
             f'"{example}" in row {doubtful[0] + 1:,} of {column.name} could be {small} (decimals) or '
@@ -206,6 +196,14 @@ def _assume_mark(column: Column, decimal: Mark | None, reading: Reading) -> Mark
             Note(f'"{seen}" in numbers was read as a thousands separator.', {"decimal": seen})
         )
     return mark
+
+
+def _suggests_thousands(cells: Cells) -> bool:
+    """As 950 does beside 1.200: the decimal 1.2 would not be padded so."""
+    return all(
+        matches(cells, f"[^0-9.,]*{digits}[^0-9.,]*").any()
+        for digits in ("[1-9][0-9]{2}", "[0-9]+[.][0-9]{2}0")
+    )
 
 
 def _settle_dates(

@@ -112,15 +112,17 @@ def _could_name_rows(cells: Cells) -> bool:
 
 def _swallowed_lines(data: pd.DataFrame, reading: Reading) -> list[Note]:
     """Two stray quotation marks in a column make one cell of the lines between them."""
-    for name, column in data.items() if reading.separator not in (None, *SPACES) else ():
-        if column.dtype == "str":
-            long = column[column.str.contains("\n", regex=False)]
-            breaks, marks = long.str.count("\n"), long.str.count(re.escape(str(reading.separator)))
-            for row in long.index[(marks == breaks * (data.shape[1] - 1)) & (marks > 0)][:1]:
-                return [
-                    Note(
-                        f"Row {row:,} of {name} holds what look like {breaks[row] + 1:,} lines of data, which were "
-                        "read as one cell. If a stray quotation mark starts it, remove that."
-                    )
-                ]
+    if reading.separator is None or reading.separator in SPACES:
+        return []
+    for name, column in data.items():
+        if column.dtype != "str":
+            continue
+        long = column[column.str.contains("\n", regex=False)]
+        breaks, marks = long.str.count("\n"), long.str.count(re.escape(reading.separator))
+        if len(rows := long.index[(marks == breaks * (data.shape[1] - 1)) & (marks > 0)]):
+            text = (
+                f"Row {rows[0]:,} of {name} holds what look like {breaks[rows[0]] + 1:,} lines of data, which were "
+                "read as one cell. If a stray quotation mark starts it, remove that."
+            )
+            return [Note(text)]
     return []

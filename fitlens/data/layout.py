@@ -106,9 +106,8 @@ def find_layout(grid: Grid, reading: Reading, name: str) -> Layout:
     if not len(rows):
         raise InputError(f"{name} has a header but no rows of data. Export it again with its data.")
 
-    for first in (
-        grid.peek(rows[:2]) if header_row and "units" not in reading.keep else ()
-    ):  # surveys have two
+    below = grid.peek(rows[:2]) if header_row and "units" not in reading.keep else []  # surveys have two
+    for first in below:
         if len(rows) < 2 or not _is_second_header(first, pattern):
             break
         text = f"Line {rows[0] + 1:,} was set aside as a row of units: {quote(first)}."
@@ -186,7 +185,7 @@ def _is_numbered_header(rows: list[Row], pattern: Pattern) -> bool:
     if all(1800 <= number <= 2100 for number in numbers):
         is_run = len(numbers) > 2 and set(np.diff(numbers)) == {1}
         years = sum(bool(re.fullmatch(r"(18|19|20)\d\d", cell)) for cell in below)
-        return years <= is_run * len(below) / 2
+        return years <= (len(below) / 2 if is_run else 0)
     counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
     over_fractions = all(any(re.search("[.,]", row[at]) for row in rows[1:]) for at in pattern.measured)
     return counts_up and (len(numbers) > 3 or over_fractions or not rows[0][0])

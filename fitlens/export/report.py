@@ -38,14 +38,9 @@ def report(
         scene.fit,
         css_variables() + STYLE + Path(__file__).with_name("report.css").read_text("utf-8"),
     )
-    counts = [
-        f"{rows.sum():,} {reason}"
-        for reason, rows in {
-            "excluded": fit.is_excluded,
-            **{why: rows & ~fit.is_excluded for why, rows in fit.design.left_out.items()},
-        }.items()
-        if rows.any()
-    ]
+    incomplete = {reason: rows & ~fit.is_excluded for reason, rows in fit.design.left_out.items()}
+    unused = {"excluded": fit.is_excluded, **incomplete}
+    counts = [f"{rows.sum():,} {reason}" for reason, rows in unused.items() if rows.any()]
     tables = {key: scene.coefficients(each) for key, each in (("all", scene.ghost), ("now", fit)) if each}
     body: list[h.Node] = [
         h.h1[f"Regression report: {name}"],
@@ -107,10 +102,6 @@ def _fragility(scene: Scene) -> h.Node:
     slopes = list(fit.labels)[int(fit.formula.intercept) :]
     if not slopes or len(slopes) > 12 or fit.n > 20_000:
         return None
-
-    def named(rows: list[Hashable]) -> str:
-        return listing(scene.names(fit.data.index.get_indexer(pd.Index(rows))), 10)
-
     ends = [
         list(search(fit, name, goal, alpha=scene.alpha))[-1]
         for name in slopes
@@ -118,7 +109,9 @@ def _fragility(scene: Scene) -> h.Node:
     ]
     return [
         h.h2["How few rows would overturn it"],
-        h.ul[[h.li[end.text, f" Rows: {named(end.rows)}." if end.found else None] for end in ends]],
+        h.ul[
+            [h.li[end.text, f" Rows: {scene.listed(end.rows, 10)}." if end.found else None] for end in ends]
+        ],
         h.p(".quiet")[
             "Any weak effect can be overturned in this way. It measures fragility, and is no reason to delete rows."
         ],

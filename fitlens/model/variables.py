@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fitlens.data.columns import as_dates, as_levels, as_numbers, kind
+from fitlens.data.columns import as_levels, as_numbers, kind
 from fitlens.errors import InputError
 from fitlens.limits import enforce
 from fitlens.model.syntax import Node
@@ -124,7 +124,7 @@ class Evaluator:
     def _factor(self, node: Node, values: pd.Series) -> Factor:
         if node not in self.learned and len(values) > 10_000:  # refuse an identifier before sorting it
             _check_levels(node, values[self.used].nunique())
-        codes, found = as_levels(as_dates(values) if kind(values) == "date" else values)
+        codes, found = as_levels(values)
         present = np.flatnonzero(np.bincount(codes[self.used], minlength=len(found)))
         levels = self._learn(node, lambda: [found[code] for code in present])
         _check_levels(node, len(levels))
